@@ -1,0 +1,3 @@
+//! A real-time 3D renderer that draws every pixel on the CPU.
+
+pub mod simd;

@@ -1,0 +1,92 @@
+//! Elementary functions from plain arithmetic, because the platform's differ in their last bits.
+
+use super::*;
+
+/// Adding 1.5 * 2^23 rounds a small float to an integer, which then sits in the low mantissa bits.
+const ROUNDER: f32 = 12_582_912.0;
+
+/// Functions of [`Floats`]. The polynomials are minimax fits over the stated ranges.
+pub trait FloatMath<S: Simd>: Sized {
+    /// Clamps to 0..1.
+    fn saturate(self) -> Self;
+    /// `self` at `t` = 0, `other` at `t` = 1.
+    fn lerp(self, other: Self, t: Self) -> Self;
+    /// 1 / `self`, or 0 where that would not be finite.
+    fn recip_or_zero(self) -> Self;
+    /// The nearest integer, ties to even, for magnitudes below 2^22.
+    fn round_small(self) -> Ints<S>;
+    /// Evaluates a polynomial, given from the constant term up.
+    fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self;
+    /// For positive numbers, with a relative error below 1e-4.
+    fn log2(self) -> Self;
+    /// For powers up to 127, with a relative error below 1e-5.
+    fn exp2(self) -> Self;
+}
+
+impl<S: Simd> FloatMath<S> for Floats<S> {
+    #[inline(always)]
+    fn saturate(self) -> Self {
+        self.max(0.0).min(1.0)
+    }
+
+    #[inline(always)]
+    fn lerp(self, other: Self, t: Self) -> Self {
+        self + (other - self) * t
+    }
+
+    #[inline(always)]
+    fn recip_or_zero(self) -> Self {
+        self.abs().simd_ge(f32::MIN_POSITIVE).select(1.0 / self, floats(self.simd, 0.0))
+    }
+
+    #[inline(always)]
+    fn round_small(self) -> Ints<S> {
+        (self + ROUNDER).bitcast::<Ints<S>>() - ROUNDER.to_bits() as i32
+    }
+
+    #[inline(always)]
+    fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self {
+        let mut sum = floats(self.simd, coefficients[N - 1]);
+        for power in (0..N - 1).rev() {
+            sum = sum * self + coefficients[power];
+        }
+        sum
+    }
+
+    #[inline(always)]
+    fn log2(self) -> Self {
+        // Split into 2^exponent * (1 + t) with 1 + t in sqrt(1/2)..sqrt(2).
+        let bits: Ints<S> = self.bitcast();
+        let exponent = (bits - std::f32::consts::FRAC_1_SQRT_2.to_bits() as i32) >> 23;
+        let t = (bits - (exponent << 23)).bitcast::<Self>() - 1.0;
+        let ratio = t.polynomial([1.442_655_8, -0.720_462_26, 0.484_648_6, -0.392_464_97, 0.261_172_03]);
+        exponent.to_float::<Self>() + t * ratio
+    }
+
+    #[inline(always)]
+    fn exp2(self) -> Self {
+        let power = self.max(-100.0);
+        let shifted = power + ROUNDER;
+        let fraction = power - (shifted - ROUNDER);
+        let scaled = fraction.polynomial([1.0, 0.693_136_7, 0.240_221_68, 0.055_838_37, 0.009_676_049]);
+        (scaled.bitcast::<Ints<S>>() + (shifted.bitcast::<Ints<S>>() << 23)).bitcast()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn powers_match_the_standard_library() {
+        dispatch!(SimdLevel::default().level, simd => {
+            for step in 1..=1000 {
+                let x = step as f32 / 1000.0;
+                for exponent in [0.5, 8.0, 24.0, 500.0] {
+                    let power = (floats(simd, x).log2() * exponent).exp2()[0];
+                    assert!((power - x.powf(exponent)).abs() < 1e-4, "{x}^{exponent} gave {power}");
+                }
+            }
+        });
+    }
+}

@@ -1,0 +1,115 @@
+//! Moving data between lanes: transposes, and the gathers built from them.
+
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64::*;
+
+use fearless_simd::{f32x4, f32x8, u32x16};
+
+use super::*;
+
+/// Lane `i` of result `k` is `words[starts[i] + k]`. Starts past the end read the last four words.
+///
+/// Sixteen 128-bit loads and a transpose cost a fraction of four hardware gathers.
+#[inline(always)]
+pub fn gather_quads<S: Simd>(words: &[f32], starts: Ints<S>) -> [Floats<S>; 4] {
+    let last = words.len().checked_sub(4).expect("a gather needs four words");
+    let starts = starts.bitcast::<u32x16<S>>().min(last.min(u32::MAX as usize) as u32);
+    let (simd, starts) = (starts.simd, starts.to_array());
+    macro_rules! quad {
+        ($lane:expr) => {
+            // SAFETY: each start was clamped to `last`, so four words from it lie inside `words`.
+            // The volatile read keeps the starts in memory, where a load beats a lane extraction.
+            f32x4::load_array(simd, unsafe {
+                let start = std::ptr::read_volatile(&starts[$lane]);
+                words.as_ptr().add(start as usize).cast::<[f32; 4]>().read_unaligned()
+            })
+        };
+    }
+    transpose_within_quarters([
+        join([quad!(0), quad!(4), quad!(8), quad!(12)]),
+        join([quad!(1), quad!(5), quad!(9), quad!(13)]),
+        join([quad!(2), quad!(6), quad!(10), quad!(14)]),
+        join([quad!(3), quad!(7), quad!(11), quad!(15)]),
+    ])
+}
+
+/// Quarter `j` of result `i` is quarter `i` of vector `j`, where a quarter is four lanes.
+#[inline(always)]
+pub fn transpose_quarters<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
+    let (a, b, c, d) = (quarters(a), quarters(b), quarters(c), quarters(d));
+    [
+        join([a[0], b[0], c[0], d[0]]),
+        join([a[1], b[1], c[1], d[1]]),
+        join([a[2], b[2], c[2], d[2]]),
+        join([a[3], b[3], c[3], d[3]]),
+    ]
+}
+
+/// Transposes the 4 x 4 matrix that the vectors form in each quarter.
+#[inline(always)]
+pub(super) fn transpose_within_quarters<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
+    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_within_quarters(a, c), zip_within_quarters(b, d));
+    let ((x, y), (z, w)) = (zip_within_quarters(ac_low, bd_low), zip_within_quarters(ac_high, bd_high));
+    [x, y, z, w]
+}
+
+#[inline(always)]
+fn zip_within_quarters<S: Simd>(a: Floats<S>, b: Floats<S>) -> (Floats<S>, Floats<S>) {
+    #[cfg(target_arch = "x86_64")]
+    {
+        let simd = a.simd;
+        if simd.level().as_avx512().is_some() {
+            let (a, b) = (a.into(), b.into());
+            // SAFETY: the token proves that the CPU has AVX-512.
+            let (low, high) = unsafe { (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b)) };
+            return (low.simd_into(simd), high.simd_into(simd));
+        }
+        if simd.level().as_avx2().is_some() {
+            let ((a0, a1), (b0, b1)) = (a.split(), b.split());
+            let (a0, a1, b0, b1) = (a0.into(), a1.into(), b0.into(), b1.into());
+            // SAFETY: the token proves that the CPU has AVX2.
+            let [low0, low1, high0, high1] = unsafe {
+                let (low0, high0) = (_mm256_unpacklo_ps(a0, b0), _mm256_unpackhi_ps(a0, b0));
+                [low0, _mm256_unpacklo_ps(a1, b1), high0, _mm256_unpackhi_ps(a1, b1)]
+            };
+            let low = f32x8::simd_from(simd, low0).combine(f32x8::simd_from(simd, low1));
+            return (low, f32x8::simd_from(simd, high0).combine(f32x8::simd_from(simd, high1)));
+        }
+    }
+    let (a, b) = (quarters(a), quarters(b));
+    (
+        join([a[0].zip_low(b[0]), a[1].zip_low(b[1]), a[2].zip_low(b[2]), a[3].zip_low(b[3])]),
+        join([a[0].zip_high(b[0]), a[1].zip_high(b[1]), a[2].zip_high(b[2]), a[3].zip_high(b[3])]),
+    )
+}
+
+#[inline(always)]
+pub(super) fn quarters<S: Simd>(vector: Floats<S>) -> [f32x4<S>; 4] {
+    let (low, high): (f32x8<S>, f32x8<S>) = vector.split();
+    let ((a, b), (c, d)) = (low.split(), high.split());
+    [a, b, c, d]
+}
+
+#[inline(always)]
+fn join<S: Simd>([a, b, c, d]: [f32x4<S>; 4]) -> Floats<S> {
+    a.combine(b).combine(c.combine(d))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn gathers_agree_with_indexing_and_stay_in_bounds() {
+        let words: Vec<f32> = (0..100).map(|word| word as f32).collect();
+        let starts = [5, 0, 96, 97, -1, 33, 8, 8, 71, 2, 50, 1000, 13, 64, 7, 90];
+        for level in SimdLevel::available() {
+            dispatch!(level.level, simd => {
+                let columns = gather_quads(&words, Ints::load_array(simd, starts));
+                for (k, column) in columns.iter().enumerate() {
+                    assert_eq!(column.to_array(), starts.map(|start| words[(start as usize).min(96) + k]));
+                }
+            });
+        }
+    }
+}
