@@ -1,3 +1,5 @@
 //! A real-time 3D renderer that draws every pixel on the CPU.
 
 pub mod simd;
+pub mod limits;
+pub mod texture;

@@ -1,0 +1,18 @@
+//! The sizes past which input is refused. `docs/formats.md` lists them for users.
+
+/// The largest width or height of a picture. The rasterizer's guard band sets it.
+pub const PICTURE_SIDE: u32 = 16_384;
+/// The largest width or height of a texture.
+pub const TEXTURE_SIDE: u32 = 16_384;
+/// Bytes in one input file, or unpacked from one archive.
+pub const FILE_BYTES: u64 = 8 << 30;
+/// Triangles, lines and points stored for one model.
+pub const TRIANGLES: usize = 200_000_000;
+/// Triangles in a scene, counting each placement of a mesh.
+pub const PLACED_TRIANGLES: u64 = 1_000_000_000;
+/// Entities in a scene, after models and copies are expanded.
+pub const ENTITIES: u64 = 2_000_000;
+/// Levels of children, models and nodes inside each other.
+pub const NESTING: usize = 256;
+/// The widest line or point, in pixels.
+pub const LINE_WIDTH: f32 = 64.0;

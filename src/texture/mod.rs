@@ -1,0 +1,13 @@
+//! Colour encodings, mip-mapped textures, and how they are sampled.
+
+mod color;
+mod mipmap;
+mod pattern;
+mod sample;
+mod texel;
+
+pub use color::{ColorSpace, srgb};
+pub use mipmap::Texture;
+pub use pattern::Pattern;
+pub use sample::{BATCH_PACKETS, Coordinates, Filter, Map, Sampler, Wrap};
+pub use texel::Colors;

@@ -1,0 +1,263 @@
+//! Filtered texture lookups, a batch at a time.
+//!
+//! Sampling runs as two loops, addresses and then texels, so that the cache misses of a whole
+//! batch overlap.
+
+use std::sync::Arc;
+
+use glam::{Affine2, Vec4};
+use serde::Deserialize;
+
+use super::{Colors, Texture, texel};
+use crate::simd::*;
+
+/// Packets of sixteen fragments in a batch.
+pub const BATCH_PACKETS: usize = 16;
+/// The most trilinear lookups that anisotropic filtering spends on one fragment.
+const MAX_TAPS: f32 = 8.0;
+
+/// What lies outside the unit square of texture coordinates.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+pub enum Wrap {
+    /// The picture again.
+    #[default]
+    Repeat,
+    /// Its edge texels.
+    Clamp,
+    /// The picture again, every other copy mirrored.
+    Mirror,
+}
+
+/// How texels are weighed.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+pub enum Filter {
+    /// The nearest texel of the full-size picture.
+    Nearest,
+    /// Four texels from each of the two mip levels nearest to the pixel's size.
+    #[default]
+    Trilinear,
+    /// Up to eight trilinear lookups along the pixel's longer axis: sharp at glancing angles.
+    Anisotropic,
+}
+
+/// A texture and the way it is laid on a surface.
+#[derive(Clone, Debug)]
+pub struct Map {
+    /// The picture.
+    pub texture: Arc<Texture>,
+    /// Takes the mesh's texture coordinates to the picture's, where v = 0 is the bottom edge.
+    pub transform: Affine2,
+    /// Wrapping along u and along v.
+    pub wrap: [Wrap; 2],
+    /// The filter.
+    pub filter: Filter,
+}
+
+impl Map {
+    /// A repeating, trilinear map with the mesh's own coordinates.
+    pub fn new(texture: impl Into<Arc<Texture>>) -> Self {
+        let (wrap, filter) = Default::default();
+        Self { texture: texture.into(), transform: Affine2::IDENTITY, wrap, filter }
+    }
+}
+
+/// Texture coordinates, and how they change from one pixel to the next.
+#[derive(Clone, Copy)]
+pub struct Coordinates<S: Simd> {
+    pub at: [Floats<S>; 2],
+    pub per_x: [Floats<S>; 2],
+    pub per_y: [Floats<S>; 2],
+}
+
+impl<S: Simd> Coordinates<S> {
+    /// Coordinates that read the full-size level.
+    #[inline(always)]
+    pub fn sharp(u: Floats<S>, v: Floats<S>) -> Self {
+        let zero = [floats(u.simd, 0.0); 2];
+        Self { at: [u, v], per_x: zero, per_y: zero }
+    }
+
+    #[inline(always)]
+    fn transformed(&self, transform: &Affine2) -> Self {
+        let [u, v] = turn(self.at, transform);
+        let at = [u + transform.translation.x, v + transform.translation.y];
+        Self { at, per_x: turn(self.per_x, transform), per_y: turn(self.per_y, transform) }
+    }
+}
+
+#[inline(always)]
+fn turn<S: Simd>([u, v]: [Floats<S>; 2], transform: &Affine2) -> [Floats<S>; 2] {
+    let (a, b) = (transform.matrix2.x_axis, transform.matrix2.y_axis);
+    [u * a.x + v * b.x, u * a.y + v * b.y]
+}
+
+/// The 2 x 2 texels that a fragment reads from one level, and their share of the result.
+#[derive(Clone, Copy)]
+struct Footprint<S: Simd> {
+    upper: Ints<S>,
+    lower: Ints<S>,
+    right: Floats<S>,
+    down: Floats<S>,
+    weight: Floats<S>,
+}
+
+/// Working space for lookups.
+pub struct Sampler<S: Simd> {
+    footprints: [Footprint<S>; 2 * BATCH_PACKETS],
+    /// The packet that each footprint belongs to.
+    owners: [usize; 2 * BATCH_PACKETS],
+}
+
+impl<S: Simd> Sampler<S> {
+    #[inline(always)]
+    pub fn new(simd: S) -> Self {
+        let (index, zero) = (ints(simd, 0), floats(simd, 0.0));
+        let footprint = Footprint { upper: index, lower: index, right: zero, down: zero, weight: zero };
+        Self { footprints: [footprint; _], owners: [0; _] }
+    }
+
+    /// Looks up `map` for up to a batch of packets. Alpha is left at 0 unless `ALPHA` is set.
+    #[simd]
+    pub fn sample<const ALPHA: bool>(
+        &mut self,
+        simd: S,
+        map: &Map,
+        places: &[Coordinates<S>],
+        colors: &mut [Colors<S>],
+    ) {
+        colors[..places.len()].fill(Colors::splat(simd, Vec4::ZERO));
+        for tap in 0..if map.filter == Filter::Anisotropic { MAX_TAPS as u32 } else { 1 } {
+            match self.address(simd, map, places, tap as f32) {
+                0 => break,
+                count => self.fetch::<ALPHA>(simd, &map.texture, count, colors),
+            }
+        }
+    }
+
+    /// Lists the footprints of one tap, and returns their number.
+    #[simd]
+    #[inline(never)]
+    fn address(&mut self, simd: S, map: &Map, places: &[Coordinates<S>], tap: f32) -> usize {
+        let (size, last_level) = (map.texture.size().as_vec2(), (map.texture.levels.len() - 1) as f32);
+        let (transformed, mut count) = (map.transform != Affine2::IDENTITY, 0);
+        for (packet, place) in places.iter().enumerate() {
+            let place = if transformed { place.transformed(&map.transform) } else { *place };
+            let [mut u, mut v] = place.at;
+
+            // The pixel's two sides, measured in texels and squared, choose the level.
+            let ([ux, vx], [uy, vy]) = (place.per_x, place.per_y);
+            let (ux, vx, uy, vy) = (ux * size.x, vx * size.y, uy * size.x, vy * size.y);
+            let (across, down) = (ux * ux + vx * vx, uy * uy + vy * vy);
+            let mut area = across.max(down);
+            let mut weight = floats(simd, texel::SCALE);
+            if map.filter == Filter::Anisotropic {
+                // The 1.01 keeps a square pixel from rounding up to two taps.
+                let taps = (area / (across.min(down).max(1.0) * 1.01)).sqrt().ceil().max(1.0).min(MAX_TAPS);
+                let active = taps.simd_gt(tap);
+                if !active.any_true() {
+                    continue;
+                }
+                let (longer, along) = (across.simd_gt(down), (tap + 0.5) / taps - 0.5);
+                u += longer.select(place.per_x[0], place.per_y[0]) * along;
+                v += longer.select(place.per_x[1], place.per_y[1]) * along;
+                area = (area / (taps * taps)).max(across.min(down));
+                weight = active.select(weight / taps, floats(simd, 0.0));
+            }
+            // A float's bits are a piecewise linear logarithm: within 0.04 of a level.
+            let bits = area.max(1.0).bitcast::<Ints<S>>() - 1f32.to_bits() as i32;
+            let level = match map.filter {
+                Filter::Nearest => floats(simd, 0.0),
+                _ => (bits.to_float::<Floats<S>>() * (0.5 / (1 << 23) as f32)).min(last_level),
+            };
+            let finer: Ints<S> = level.to_int();
+            let blend = level - finer.to_float::<Floats<S>>();
+
+            let (u, v) = (fold(u, map.wrap[0]), 1.0 - fold(v, map.wrap[1]));
+            self.footprints[count] = footprint(map, finer, u, v, weight - weight * blend);
+            self.owners[count] = packet;
+            count += 1;
+            if blend.simd_gt(0.0).any_true() {
+                let coarser = (finer + 1).min(last_level as i32);
+                self.footprints[count] = footprint(map, coarser, u, v, weight * blend);
+                self.owners[count] = packet;
+                count += 1;
+            }
+        }
+        count
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn fetch<const ALPHA: bool>(&self, _simd: S, texture: &Texture, count: usize, colors: &mut [Colors<S>]) {
+        let words: &[f32] = bytemuck::cast_slice(&texture.texels);
+        for (footprint, &owner) in self.footprints[..count].iter().zip(&self.owners) {
+            let mut sum = colors[owner];
+            let lower = footprint.weight * footprint.down;
+            for (row, weight) in [(footprint.upper, footprint.weight - lower), (footprint.lower, lower)] {
+                let [left0, left1, right0, right1] = gather_quads(words, row);
+                let right = weight * footprint.right;
+                sum.add_texels(left0, left1, weight - right);
+                sum.add_texels(right0, right1, right);
+            }
+            colors[owner].rgb = sum.rgb;
+            if ALPHA {
+                colors[owner].alpha = sum.alpha;
+            }
+        }
+    }
+}
+
+/// Brings a coordinate into 0..1.
+#[inline(always)]
+fn fold<S: Simd>(coordinate: Floats<S>, wrap: Wrap) -> Floats<S> {
+    match wrap {
+        Wrap::Repeat => coordinate - coordinate.floor(),
+        Wrap::Clamp => coordinate.saturate(),
+        Wrap::Mirror => 1.0 - (coordinate - (coordinate * 0.5).floor() * 2.0 - 1.0).abs(),
+    }
+}
+
+#[inline(always)]
+fn footprint<S: Simd>(
+    map: &Map,
+    level: Ints<S>,
+    u: Floats<S>,
+    v: Floats<S>,
+    weight: Floats<S>,
+) -> Footprint<S> {
+    // Neighbouring fragments rarely span more than two levels, so visit each level that occurs.
+    let (simd, levels) = (u.simd, &map.texture.levels);
+    let (mut start, mut width, mut height) = (ints(simd, 0), ints(simd, 0), ints(simd, 0));
+    let mut pending = 0xffff_u64;
+    while pending != 0 {
+        let number = level[pending.trailing_zeros() as usize % LANES];
+        let (lanes, found) = (level.simd_eq(number), levels[(number as usize).min(levels.len() - 1)]);
+        start = lanes.select(ints(simd, found.start as i32), start);
+        width = lanes.select(ints(simd, found.size.x as i32), width);
+        height = lanes.select(ints(simd, found.size.y as i32), height);
+        pending &= !lanes.to_bitmask();
+    }
+    let (column, right) = locate(u, width.to_float(), map.wrap[0], map.filter);
+    let (row, down) = locate(v, height.to_float(), map.wrap[1], map.filter);
+    let stride = width + 2;
+    let upper = start + row * stride + column;
+    Footprint { upper: upper << 1, lower: (upper + stride) << 1, right, down, weight }
+}
+
+/// The first of the two texels around a coordinate, counting the border, and the second's share.
+#[inline(always)]
+fn locate<S: Simd>(
+    coordinate: Floats<S>,
+    texels: Floats<S>,
+    wrap: Wrap,
+    filter: Filter,
+) -> (Ints<S>, Floats<S>) {
+    let mut position = coordinate * texels + 0.5;
+    if filter == Filter::Nearest {
+        position = (position + 0.5).floor().min(texels);
+    } else if wrap != Wrap::Repeat {
+        position = position.max(1.0).min(texels);
+    }
+    let first: Ints<S> = position.to_int();
+    (first, position - first.to_float::<Floats<S>>())
+}
