@@ -3,3 +3,4 @@
 pub mod simd;
 pub mod limits;
 pub mod texture;
+pub mod geometry;

@@ -1,0 +1,259 @@
+//! Geometry as the renderer reads it: meshlets in clusters of sixteen, one to a SIMD lane.
+
+use std::{array, fmt};
+
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::{
+    Bounds, DEFAULT_CREASE, Meshlet, Topology, TriangleMesh, Vertex,
+    meshlet::{MAX_TRIANGLES, MAX_VERTICES, VertexSet, pack_color, pack_normal},
+    partition::partition,
+};
+use crate::simd::{FloatLanes, IntLanes, LANES};
+
+/// Sixteen times a cluster's number, plus a lane.
+pub type MeshletIndex = u32;
+
+/// Anything that can be packed into meshlets.
+pub(super) trait Source: Sync {
+    /// A triangle's vertex indices and inner-edge flags.
+    fn triangle(&self, number: u32) -> ([u32; 3], u8);
+    fn vertex(&self, index: u32) -> Vertex;
+}
+
+impl Source for TriangleMesh {
+    fn triangle(&self, number: u32) -> ([u32; 3], u8) {
+        (self.triangles[number as usize], self.inner_edges.get(number as usize).copied().unwrap_or(0))
+    }
+
+    fn vertex(&self, index: u32) -> Vertex {
+        self.vertex(index)
+    }
+}
+
+/// A mesh prepared for drawing. It never changes, so any number of entities can share it.
+pub struct Geometry {
+    pub(crate) clusters: Vec<Cluster>,
+    bounds: Bounds,
+    triangle_count: usize,
+    pub(crate) topology: Topology,
+    pub(crate) has_normals: bool,
+    /// Whether any vertex has an alpha below 1.
+    pub(crate) translucent: bool,
+}
+
+impl Geometry {
+    /// Packs a mesh, making any normals that it lacks.
+    ///
+    /// # Panics
+    /// If a triangle names a vertex that the mesh does not have.
+    pub fn new(mut mesh: TriangleMesh) -> Self {
+        if mesh.topology == Topology::Triangles {
+            mesh.fill_normals(DEFAULT_CREASE);
+        }
+        let (order, ends) = partition(&mesh);
+        let piece =
+            |k: usize| &order[k.checked_sub(1).map_or(0, |last| ends[last] as usize)..ends[k] as usize];
+        let cluster = |first| Cluster::new(&mesh, (first..ends.len().min(first + LANES)).map(piece));
+        let clusters = (0..ends.len()).into_par_iter().step_by(LANES).map(cluster).collect();
+        Self {
+            topology: mesh.topology,
+            has_normals: !mesh.normals.is_empty(),
+            translucent: mesh.colors.iter().any(|color| color.w < 1.0),
+            ..Self::from_clusters(clusters)
+        }
+    }
+
+    pub(super) fn from_clusters(clusters: Vec<Cluster>) -> Self {
+        let bounds = clusters.iter().fold(Bounds::EMPTY, |bounds, cluster| bounds.union(cluster.bounds));
+        let ranges = clusters.iter().flat_map(|cluster| &cluster.ranges[..cluster.len]);
+        let triangle_count = ranges.map(|range| usize::from(range.triangle_count)).sum();
+        Self {
+            clusters,
+            bounds,
+            triangle_count,
+            topology: Topology::Triangles,
+            has_normals: true,
+            translucent: false,
+        }
+    }
+
+    /// The box around every vertex in use.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// The number of triangles, or of lines or points.
+    pub fn triangle_count(&self) -> usize {
+        self.triangle_count
+    }
+
+    pub(crate) fn has_colors(&self) -> bool {
+        self.clusters.first().is_some_and(|cluster| !cluster.colors.is_empty())
+    }
+
+    #[inline(always)]
+    pub(crate) fn meshlet(&self, index: MeshletIndex) -> Meshlet<'_> {
+        self.clusters[index as usize / LANES].meshlet(index as usize % LANES)
+    }
+
+    /// A few hundred vertices at most, from all over the mesh.
+    pub(crate) fn some_vertices(&self) -> impl Iterator<Item = Vec3> {
+        let clusters = self.clusters.iter().step_by(self.clusters.len() / 64 + 1);
+        let packets =
+            clusters.flat_map(|cluster| cluster.positions.iter().step_by(cluster.positions.len() / 4 + 1));
+        packets.flat_map(|[x, y, z]| (0..LANES).map(|k| Vec3::new(x.0[k], y.0[k], z.0[k])))
+    }
+
+    /// The highest value of `plane · (x, y, z, 1)` over the vertices, or `least` if that is higher.
+    pub(crate) fn reach(&self, plane: Vec4, least: f32) -> f32 {
+        // Starting with the most promising cluster lets the boxes rule out nearly all the others.
+        let promise = |cluster: &&Cluster| super::partition::sortable(cluster.bounds.reach(plane));
+        let clusters = self.clusters.iter().max_by_key(promise).into_iter().chain(&self.clusters);
+        clusters.fold(least, |best, cluster| {
+            if cluster.bounds.reach(plane) <= best {
+                return best;
+            }
+            let value =
+                |[x, y, z]: &[FloatLanes; 3], k: usize| plane.dot(Vec4::new(x.0[k], y.0[k], z.0[k], 1.0));
+            cluster
+                .positions
+                .iter()
+                .flat_map(|packet| (0..LANES).map(move |k| value(packet, k)))
+                .fold(best, f32::max)
+        })
+    }
+}
+
+impl fmt::Debug for Geometry {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "Geometry({} {:?})", self.triangle_count, self.topology)
+    }
+}
+
+/// Where a meshlet's packets lie in its cluster.
+#[derive(Clone, Copy, Default)]
+struct Ranges {
+    vertices: (u8, u8),
+    first_triangles: u8,
+    triangle_count: u8,
+}
+
+/// Up to sixteen neighbouring meshlets.
+#[derive(Default)]
+pub struct Cluster {
+    /// The middle and half size of each meshlet's box.
+    pub centers: [FloatLanes; 3],
+    pub half_sizes: [FloatLanes; 3],
+    /// A cone around each meshlet's face normals: its axis, and the sine of its half angle, which
+    /// is above 1 if the faces point too many ways.
+    pub cone_axes: [FloatLanes; 3],
+    pub cone_sines: FloatLanes,
+    pub len: usize,
+    bounds: Bounds,
+    ranges: [Ranges; LANES],
+    positions: Vec<[FloatLanes; 3]>,
+    normals: Vec<IntLanes>,
+    uvs: Vec<[FloatLanes; 2]>,
+    colors: Vec<[IntLanes; 2]>,
+    triangles: Vec<IntLanes>,
+    sources: Vec<IntLanes>,
+}
+
+impl Cluster {
+    /// Packs lists of triangle numbers, each rising and known to fit a meshlet.
+    pub(super) fn new(source: &impl Source, pieces: impl Iterator<Item = impl AsRef<[u32]>>) -> Self {
+        let mut cluster = Self::default();
+        pieces.for_each(|piece| cluster.push(source, piece.as_ref()));
+        cluster.positions.shrink_to_fit();
+        cluster.triangles.shrink_to_fit();
+        cluster.sources.shrink_to_fit();
+        cluster
+    }
+
+    #[inline(always)]
+    pub fn meshlet(&self, lane: usize) -> Meshlet<'_> {
+        let Ranges { vertices: (first, end), first_triangles, triangle_count } = self.ranges[lane];
+        let (vertices, triangle_count) = (usize::from(first)..usize::from(end), usize::from(triangle_count));
+        let triangles =
+            usize::from(first_triangles)..usize::from(first_triangles) + triangle_count.div_ceil(LANES);
+        Meshlet {
+            positions: &self.positions[vertices.clone()],
+            normals: &self.normals[vertices.clone()],
+            uvs: self.uvs.get(vertices.clone()).unwrap_or_default(),
+            colors: self.colors.get(vertices).unwrap_or_default(),
+            triangles: &self.triangles[triangles.clone()],
+            sources: &self.sources[triangles],
+            triangle_count,
+        }
+    }
+
+    fn push(&mut self, source: &impl Source, piece: &[u32]) {
+        let (mut used, mut words) = (VertexSet::default(), [0; MAX_TRIANGLES]);
+        for (word, &number) in words.iter_mut().zip(piece) {
+            let (corners, inner_edges) = source.triangle(number);
+            let [a, b, c] = corners.map(|index| used.slot(index).expect("pieces fit a meshlet") as u8);
+            *word = i32::from_le_bytes([a, b, c, inner_edges]);
+        }
+        let (first_vertices, first_triangles) = (self.positions.len() as u8, self.triangles.len() as u8);
+        for (numbers, &words) in piece.chunks(LANES).zip(words.as_chunks().0) {
+            self.triangles.push(IntLanes(words));
+            self.sources
+                .push(IntLanes(array::from_fn(|lane| numbers.get(lane).map_or(0, |&number| number as i32))));
+        }
+
+        let mut points = [Vec3::ZERO; MAX_VERTICES];
+        for (indices, points) in used.indices().chunks(LANES).zip(points.as_chunks_mut::<LANES>().0) {
+            let vertices: [Vertex; LANES] =
+                array::from_fn(|lane| source.vertex(indices[lane.min(indices.len() - 1)]));
+            *points = vertices.each_ref().map(|vertex| vertex.position);
+            self.push_vertices(&vertices);
+        }
+
+        let (lane, bounds) = (self.len, Bounds::around(points[..used.indices().len()].iter().copied()));
+        let (axis, sine) = normal_cone(&words[..piece.len()], &points, bounds);
+        for k in 0..3 {
+            self.centers[k].0[lane] = bounds.center()[k];
+            self.half_sizes[k].0[lane] = bounds.half_size()[k];
+            self.cone_axes[k].0[lane] = axis[k];
+        }
+        self.cone_sines.0[lane] = sine;
+        let vertices = (first_vertices, self.positions.len() as u8);
+        self.ranges[lane] = Ranges { vertices, first_triangles, triangle_count: piece.len() as u8 };
+        self.bounds = self.bounds.union(bounds);
+        self.len += 1;
+    }
+
+    fn push_vertices(&mut self, vertices: &[Vertex; LANES]) {
+        let vertices = vertices.each_ref();
+        self.positions.push(array::from_fn(|axis| FloatLanes(vertices.map(|vertex| vertex.position[axis]))));
+        self.normals.push(IntLanes(vertices.map(|vertex| pack_normal(vertex.normal))));
+        if vertices[0].uv.is_some() {
+            let uvs = vertices.map(|vertex| vertex.uv.filter(|uv| uv.is_finite()).unwrap_or_default());
+            self.uvs.push(array::from_fn(|axis| FloatLanes(uvs.map(|uv| uv[axis]))));
+        }
+        if vertices[0].color.is_some() {
+            let words = vertices.map(|vertex| pack_color(vertex.color.unwrap_or(Vec4::ONE)));
+            self.colors.push(array::from_fn(|half| IntLanes(words.map(|word| word[half]))));
+        }
+    }
+}
+
+fn normal_cone(triangles: &[i32], points: &[Vec3; MAX_VERTICES], bounds: Bounds) -> (Vec3, f32) {
+    // Edges are scaled to about 1, so that no product overflows or vanishes.
+    let scale = bounds.half_size().max_element().recip();
+    let mut normals = [Vec3::ZERO; MAX_TRIANGLES];
+    for (normal, word) in normals.iter_mut().zip(triangles) {
+        let [a, b, c, _] = word.to_le_bytes().map(|slot| points[usize::from(slot) % MAX_VERTICES]);
+        *normal = ((b - a) * scale).cross((c - a) * scale).normalize_or_zero();
+    }
+    let axis = normals.iter().sum::<Vec3>().normalize_or_zero();
+    let cosine = normals
+        .iter()
+        .filter(|&&normal| normal != Vec3::ZERO)
+        .map(|normal| normal.dot(axis))
+        .fold(1.0, f32::min);
+    // The 0.01 leaves room for rounding.
+    (axis, if cosine > 0.0 { (1.0 - cosine * cosine).sqrt() + 0.01 } else { 2.0 })
+}

@@ -1,0 +1,50 @@
+//! The projection from view space to the screen.
+//!
+//! View space has the eye at the origin, looking along -Z with +Y up. Screen space is homogeneous:
+//! x / w and y / w are pixels from the top left corner, and z / w is *depth*, which falls from 1
+//! at the near plane towards 0. Floats are densest near 0, which offsets the crowding of distant
+//! depths under perspective, so the far plane may be at infinity.
+
+use glam::{Mat4, UVec2, Vec2, Vec4};
+
+/// A pinhole or parallel projection onto a grid of pixels.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Lens {
+    /// The picture's size in pixels.
+    pub size: UVec2,
+    /// Pixels per unit: at a distance of 1 under perspective, otherwise everywhere.
+    pub scale: Vec2,
+    /// The pixel that the view axis passes through.
+    pub center: Vec2,
+    pub perspective: bool,
+    pub near: f32,
+    pub far: f32,
+}
+
+impl Lens {
+    pub fn screen_from_view(&self) -> Mat4 {
+        let (z, w) = match self.perspective {
+            true => (Vec4::W * self.near, Vec4::NEG_Z),
+            false => (Vec4::new(0.0, 0.0, 1.0, self.far) / (self.far - self.near), Vec4::W),
+        };
+        let (x, y) =
+            (Vec4::X * self.scale.x + w * self.center.x, Vec4::NEG_Y * self.scale.y + w * self.center.y);
+        Mat4::from_cols(x, y, z, w).transpose()
+    }
+
+    /// The near and far planes in screen space. What is seen has `plane · point >= 0`.
+    pub fn depth_planes(&self) -> [Vec4; 2] {
+        let far_depth = if self.perspective { self.near / self.far } else { 0.0 };
+        [Vec4::new(0.0, 0.0, -1.0, 1.0), Vec4::new(0.0, 0.0, 1.0, -far_depth)]
+    }
+
+    /// The planes in screen space around a rectangle of pixels.
+    pub fn side_planes(min: Vec2, max: Vec2) -> [Vec4; 4] {
+        [
+            Vec4::new(1.0, 0.0, 0.0, -min.x),
+            Vec4::new(-1.0, 0.0, 0.0, max.x),
+            Vec4::new(0.0, 1.0, 0.0, -min.y),
+            Vec4::new(0.0, -1.0, 0.0, max.y),
+        ]
+    }
+}

@@ -1,0 +1,110 @@
+//! A meshlet: a patch of a mesh small enough to transform, test and shade as one unit.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use crate::simd::*;
+
+/// As many as a [`Table`] has rows.
+pub const MAX_VERTICES: usize = 64;
+/// A grid of 9 x 7 vertices has exactly this many.
+pub const MAX_TRIANGLES: usize = 96;
+
+/// One meshlet's data, in packets of sixteen. The last packet of each kind is padded.
+#[derive(Clone, Copy)]
+pub struct Meshlet<'a> {
+    pub positions: &'a [[FloatLanes; 3]],
+    pub(super) normals: &'a [IntLanes],
+    pub uvs: &'a [[FloatLanes; 2]],
+    pub(super) colors: &'a [[IntLanes; 2]],
+    /// Three vertex numbers of a byte each, then a byte of inner-edge flags.
+    pub triangles: &'a [IntLanes],
+    /// Each triangle's number in the mesh that it came from, rising.
+    pub sources: &'a [IntLanes],
+    pub triangle_count: usize,
+}
+
+impl Meshlet<'_> {
+    /// The normals of one packet of vertices, not of unit length.
+    #[inline(always)]
+    pub fn normals<S: Simd>(&self, simd: S, packet: usize) -> Vectors<S> {
+        let word = self.normals[packet].load(simd);
+        let (x, y): (Floats<S>, Floats<S>) = ((word >> 16).to_float(), (word << 16 >> 16).to_float());
+        let z = 32767.0 - x.abs() - y.abs();
+        let fold = (-z).max(0.0);
+        Vectors::new(x - fold.copysign(x), y - fold.copysign(y), z)
+    }
+
+    pub fn has_colors(&self) -> bool {
+        !self.colors.is_empty()
+    }
+
+    /// The red, green, blue and alpha of one packet of vertices.
+    #[inline(always)]
+    pub fn colors<S: Simd>(&self, simd: S, packet: usize) -> [Floats<S>; 4] {
+        #[inline(always)]
+        fn low_half<S: Simd>(word: Ints<S>) -> Floats<S> {
+            (word & 0xffff).to_float::<Floats<S>>() * (1.0 / 65535.0)
+        }
+        let (first, second) = (self.colors[packet][0].load(simd), self.colors[packet][1].load(simd));
+        [low_half(first), low_half(first >> 16), low_half(second), low_half(second >> 16)]
+    }
+
+    pub fn source(&self, triangle: usize) -> u32 {
+        self.sources[triangle / LANES].0[triangle % LANES] as u32
+    }
+}
+
+/// The table rows of the three corners of sixteen packed triangles.
+#[inline(always)]
+pub fn corner_rows<S: Simd>(triangles: Ints<S>) -> [Rows<S>; 3] {
+    [Rows::Each(triangles), Rows::Each(triangles >> 8), Rows::Each(triangles >> 16)]
+}
+
+/// A direction as a point on an unfolded octahedron, 16 bits an axis (Cigolle et al., 2014).
+pub(super) fn pack_normal(normal: Vec3) -> i32 {
+    let normal = normal / normal.abs().element_sum();
+    let flat = Vec2::new(normal.x, normal.y);
+    let point = if normal.z >= 0.0 { flat } else { (1.0 - Vec2::new(flat.y, flat.x).abs()).copysign(flat) };
+    let point = (point * 32767.0 + Vec2::splat(0.5).copysign(point)).as_ivec2();
+    point.x << 16 | point.y & 0xffff
+}
+
+pub(super) fn pack_color(color: Vec4) -> [i32; 2] {
+    let channels = (color.clamp(Vec4::ZERO, Vec4::ONE) * 65535.0 + 0.5).as_ivec4();
+    [channels.x | channels.y << 16, channels.z | channels.w << 16]
+}
+
+/// Numbers the distinct vertices of one meshlet.
+pub(super) struct VertexSet {
+    /// An open-addressed hash table of slots plus one.
+    buckets: [u8; 256],
+    indices: [u32; MAX_VERTICES],
+    len: usize,
+}
+
+impl Default for VertexSet {
+    fn default() -> Self {
+        Self { buckets: [0; _], indices: [0; _], len: 0 }
+    }
+}
+
+impl VertexSet {
+    /// The slot of a vertex of the mesh, or nothing if it is new and the meshlet is full.
+    pub fn slot(&mut self, index: u32) -> Option<usize> {
+        let mut bucket = (index.wrapping_mul(0x9e37_79b1) >> 24) as usize;
+        while let Some(slot) = usize::from(self.buckets[bucket]).checked_sub(1) {
+            if self.indices[slot] == index {
+                return Some(slot);
+            }
+            bucket = (bucket + 1) % 256;
+        }
+        *self.indices.get_mut(self.len)? = index;
+        self.len += 1;
+        self.buckets[bucket] = self.len as u8;
+        Some(self.len - 1)
+    }
+
+    pub fn indices(&self) -> &[u32] {
+        &self.indices[..self.len]
+    }
+}

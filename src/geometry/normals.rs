@@ -1,0 +1,193 @@
+//! Vertex normals as averages of the surrounding triangles' normals.
+//!
+//! Triangles meet wherever their corners have the same position, so a texture seam leaves no mark.
+//! Each counts by its angle at the corner (Thürmer and Wüthrich, 1998), which makes the result
+//! independent of how a face was cut into triangles.
+
+use glam::{Vec3, Vec3Swizzles};
+use hashbrown::HashMap;
+use rayon::prelude::*;
+
+use super::{TriangleMesh, Vertex, mesh::position_key};
+
+/// Faces that differ by more degrees than this meet in a sharp edge. It keeps a 45 degree chamfer
+/// crisp and a ten-sided tube round.
+pub const DEFAULT_CREASE: f32 = 42.5;
+
+/// A corner compares itself with at most about this many others, so that huge fans stay cheap.
+const MAX_NEIGHBOURS: usize = 64;
+
+/// Which of the triangles around a point share their normals.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Smoothing {
+    /// Those within the crease angle.
+    Crease,
+    /// None.
+    Flat,
+    /// Those in the same group, at any angle.
+    Group(u32),
+}
+
+/// Twice a polygon's area along its normal, by Newell's method. Corners may repeat.
+pub fn newell(corners: impl IntoIterator<Item = Vec3>) -> Vec3 {
+    // Measuring from the first corner keeps precision far from the origin, and closes the loop.
+    let mut corners = corners.into_iter();
+    let first = corners.next().unwrap_or_default();
+    let step = |(sum, a): (Vec3, Vec3), b: Vec3| (sum + (a - b).yzx() * (a + b).zxy(), b);
+    corners.map(|corner| corner - first).chain([Vec3::ZERO]).fold((Vec3::ZERO, Vec3::ZERO), step).0
+}
+
+/// The unit normal of a triangle of any size, or zero if it has no area.
+pub fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
+    (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3()
+}
+
+/// One triangle as seen from one of its corners.
+struct Corner {
+    normal: Vec3,
+    angle: f32,
+    smoothing: Smoothing,
+}
+
+impl TriangleMesh {
+    /// Gives a normal to each vertex that has none, splitting vertices along sharp edges.
+    ///
+    /// `crease` is in degrees.
+    pub fn fill_normals(&mut self, crease: f32) {
+        self.fill_normals_by(crease, |_| Smoothing::Crease);
+    }
+
+    pub(crate) fn fill_normals_by(&mut self, crease: f32, smoothing: impl Fn(usize) -> Smoothing + Sync) {
+        self.normals.resize(self.positions.len(), Vec3::ZERO);
+        let missing: Vec<bool> = self.normals.iter().map(|normal| normal.try_normalize().is_none()).collect();
+        if !missing.contains(&true) {
+            return;
+        }
+        let faces: Vec<Vec3> =
+            (0..self.triangles.len()).into_par_iter().map(|k| face_normal(self.corners(k))).collect();
+        let (starts, corners) = self.corners_by_position();
+        let least_cosine = libm::cosf(crease.to_radians());
+        let (mut around, mut made) = (Vec::new(), HashMap::new());
+        let mut claimed = vec![false; missing.len()];
+        for range in starts.windows(2) {
+            let corners = &corners[range[0] as usize..range[1] as usize];
+            around.clear();
+            around.extend(corners.iter().map(|&corner| {
+                let (triangle, k) = (corner as usize / 3, corner as usize % 3);
+                let points = self.corners(triangle);
+                let angle = corner_angle(points[(k + 1) % 3] - points[k], points[(k + 2) % 3] - points[k]);
+                Corner { normal: faces[triangle], angle, smoothing: smoothing(triangle) }
+            }));
+            let shared = shared_normal(&around, least_cosine);
+            for (&corner, own) in corners.iter().zip(&around) {
+                let index = self.triangles.as_flattened()[corner as usize];
+                if !missing[index as usize] {
+                    continue;
+                }
+                let normal = shared.unwrap_or_else(|| own_normal(own, &around, least_cosine));
+                if !std::mem::replace(&mut claimed[index as usize], true) {
+                    self.normals[index as usize] = normal;
+                } else if self.normals[index as usize] != normal {
+                    let split = Vertex { normal, ..self.vertex(index) };
+                    let split =
+                        *made.entry((index, position_key(normal))).or_insert_with(|| self.push_vertex(split));
+                    self.triangles.as_flattened_mut()[corner as usize] = split;
+                }
+            }
+            if !made.is_empty() {
+                made.clear();
+                made.shrink_to(MAX_NEIGHBOURS);
+            }
+        }
+    }
+
+    /// Corner numbers (3 * triangle + k) grouped by position, and where each group starts.
+    fn corners_by_position(&self) -> (Vec<u32>, Vec<u32>) {
+        let mut first_at = HashMap::with_capacity(self.positions.len());
+        let numbered = self.positions.iter().zip(0..);
+        let group: Vec<u32> =
+            numbered.map(|(&at, index)| *first_at.entry(position_key(at)).or_insert(index)).collect();
+        drop(first_at);
+        let indices = self.triangles.as_flattened();
+        let mut starts = vec![0_u32; group.len() + 1];
+        indices.iter().for_each(|&index| starts[group[index as usize] as usize] += 1);
+        let mut total = 0;
+        for start in &mut starts {
+            total += *start;
+            *start = total;
+        }
+        let mut corners = vec![0; indices.len()];
+        for (corner, &index) in indices.iter().enumerate().rev() {
+            let start = &mut starts[group[index as usize] as usize];
+            *start -= 1;
+            corners[*start as usize] = corner as u32;
+        }
+        (starts, corners)
+    }
+}
+
+fn corner_angle(a: Vec3, b: Vec3) -> f32 {
+    let (a, b) = (a.as_dvec3(), b.as_dvec3());
+    let cosine = (a.dot(b) / (a.length_squared() * b.length_squared()).sqrt()) as f32;
+    // Abramowitz and Stegun 4.4.45, within 7e-5.
+    let x = cosine.abs().min(1.0);
+    let acute = (1.0 - x).sqrt() * (1.570_728_8 + x * (-0.212_114_4 + x * (0.074_261 - 0.018_729_3 * x)));
+    if cosine < 0.0 { std::f32::consts::PI - acute } else { acute }
+}
+
+/// The one normal of a point with no sharp edge, which is nearly every point.
+fn shared_normal(around: &[Corner], least_cosine: f32) -> Option<Vec3> {
+    let mean = around.iter().map(|corner| corner.normal * corner.angle).sum::<Vec3>().try_normalize()?;
+    // Faces within half the crease angle of their mean are within the whole of each other.
+    let half_cosine = (0.5 + 0.5 * least_cosine).sqrt();
+    let smooth =
+        |corner: &Corner| corner.smoothing == Smoothing::Crease && corner.normal.dot(mean) > half_cosine;
+    around.iter().all(smooth).then_some(mean)
+}
+
+fn own_normal(own: &Corner, around: &[Corner], least_cosine: f32) -> Vec3 {
+    let shares = |other: &&Corner| match own.smoothing {
+        Smoothing::Flat => false,
+        Smoothing::Crease => own.normal.dot(other.normal) >= least_cosine || own.normal == Vec3::ZERO,
+        group => other.smoothing == group,
+    };
+    let neighbours = around.iter().step_by(around.len().div_ceil(MAX_NEIGHBOURS)).filter(shares);
+    neighbours.map(|other| other.normal * other.angle).sum::<Vec3>().try_normalize().unwrap_or(own.normal)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Two faces that meet along the z axis, folded by `degrees`, with no vertex shared.
+    fn fold(degrees: f32) -> TriangleMesh {
+        let (drop, reach) = (degrees / 2.0).to_radians().sin_cos();
+        let (left, right) = (Vec3::new(-reach, -drop, 0.0), Vec3::new(reach, -drop, 0.0));
+        let positions = vec![Vec3::ZERO, left, Vec3::Z, Vec3::ZERO, Vec3::Z, right];
+        TriangleMesh { positions, triangles: vec![[0, 1, 2], [3, 4, 5]], ..Default::default() }
+    }
+
+    #[test]
+    fn a_gentle_fold_is_smooth_across_a_seam() {
+        let mut mesh = fold(30.0);
+        mesh.fill_normals(DEFAULT_CREASE);
+        assert!(mesh.normals[0].abs_diff_eq(Vec3::Y, 1e-6) && mesh.normals[3] == mesh.normals[0]);
+    }
+
+    #[test]
+    fn a_right_angle_splits_shared_vertices() {
+        let mut mesh = TriangleMesh { triangles: vec![[0, 1, 2], [0, 2, 5]], ..fold(90.0) };
+        mesh.fill_normals(DEFAULT_CREASE);
+        for (triangle, side) in mesh.triangles.iter().zip([-1.0, 1.0]) {
+            let wanted = Vec3::new(side, 1.0, 0.0).normalize();
+            assert!(triangle.iter().all(|&index| mesh.normals[index as usize].abs_diff_eq(wanted, 1e-6)));
+        }
+    }
+
+    #[test]
+    fn a_smoothing_group_overrides_the_crease() {
+        let mut mesh = fold(90.0);
+        mesh.fill_normals_by(DEFAULT_CREASE, |_| Smoothing::Group(1));
+        assert!(mesh.normals[0].abs_diff_eq(Vec3::Y, 1e-6));
+    }
+}
