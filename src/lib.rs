@@ -4,3 +4,4 @@ pub mod simd;
 pub mod limits;
 pub mod texture;
 pub mod geometry;
+pub mod raster;

@@ -1,0 +1,102 @@
+//! Wireframes, lines and points, each drawn as a parallelogram of two triangles.
+//!
+//! A segment is widened along the axis on which it moves least. At a width of one pixel that covers
+//! one pixel in each column or row, as Bresenham's algorithm does.
+
+use super::{Culled, Placement, Setup, Tile, clip::distance, grid::SUBPIXEL_BITS, setup::Corners};
+use crate::{
+    geometry::{Topology, corner_rows},
+    simd::*,
+};
+
+type Points<S> = [Floats<S>; 4];
+
+/// Lists the strokes of sixteen packed triangles, lines or points.
+#[simd]
+#[inline(never)]
+#[expect(clippy::too_many_arguments, reason = "the vectors must stay in registers")]
+pub fn prepare<S: Simd>(
+    simd: S,
+    setup: &mut Setup,
+    tile: &Tile,
+    placement: &Placement,
+    words: Ints<S>,
+    mut live: Mask<S>,
+    first_id: i32,
+    clipped: bool,
+) {
+    let ([a, b, c], table) = (corner_rows(words), &setup.unprojected);
+    let points = [table.lookup(simd, a), table.lookup(simd, b), table.lookup(simd, c)];
+    let triangles = placement.topology == Topology::Triangles;
+    if triangles && placement.culled != Culled::Neither {
+        let area = signed_area(points);
+        live &= placement.culled.keeps(area.simd_lt(0.0), area.simd_gt(0.0));
+    }
+
+    let half_width = (placement.line_width * (1 << (SUBPIXEL_BITS - 1)) as f32) as i32;
+    for edge in 0..if triangles { 3 } else { 1 } {
+        let mut live = live & (words & 1 << (24 + edge)).simd_eq(0);
+        let mut ends = [points[edge], points[(edge + 1) % 3]];
+        if clipped {
+            live &= clip(placement, &mut ends);
+        }
+        if !live.any_true() {
+            continue;
+        }
+        let (mut from, mut to) = (Corners::project(ends[0], tile), Corners::project(ends[1], tile));
+        if clipped {
+            live &= in_range(from) & in_range(to);
+        }
+        if placement.topology == Topology::Points {
+            (from.x, to.x) = (from.x - half_width, to.x + half_width);
+        }
+        let steep = (to.y - from.y).abs().simd_gt((to.x - from.x).abs());
+        let across = steep.select(ints(simd, half_width), ints(simd, 0));
+        let down = half_width - across;
+        let (from_low, from_high) = (shifted(from, -across, -down), shifted(from, across, down));
+        let (to_low, to_high) = (shifted(to, -across, -down), shifted(to, across, down));
+        for half in [[from_low, from_high, to_high], [from_low, to_high, to_low]] {
+            setup.push(tile, half, live, first_id, Culled::Neither, 0.0);
+        }
+    }
+}
+
+#[inline(always)]
+fn shifted<S: Simd>(corners: Corners<S>, x: Ints<S>, y: Ints<S>) -> Corners<S> {
+    Corners { x: corners.x + x, y: corners.y + y, ..corners }
+}
+
+/// Rounding can throw the clipped end of an absurdly long segment anywhere.
+#[inline(always)]
+fn in_range<S: Simd>(corners: Corners<S>) -> Mask<S> {
+    const LIMIT: i32 = (super::GUARD_BAND as i32 + 8192 + 64) << SUBPIXEL_BITS;
+    corners.x.min(corners.y).simd_gt(-LIMIT)
+        & corners.x.max(corners.y).simd_lt(LIMIT)
+        & corners.depth.is_finite()
+}
+
+/// A multiple of the area on the screen that keeps its sign behind the eye (Olano and Greer, 1997).
+#[inline(always)]
+fn signed_area<S: Simd>([a, b, c]: [Points<S>; 3]) -> Floats<S> {
+    let (a, b, c) =
+        (Vectors::new(a[0], a[1], a[3]), Vectors::new(b[0], b[1], b[3]), Vectors::new(c[0], c[1], c[3]));
+    a.dot((b - a).cross(c - a))
+}
+
+/// Shortens segments to the part inside the clipper's planes, and returns those that have one.
+#[inline(always)]
+fn clip<S: Simd>(placement: &Placement, [from, to]: &mut [Points<S>; 2]) -> Mask<S> {
+    let mut live = Mask::splat(from[0].simd, true);
+    for &plane in &placement.clipper.planes {
+        let (from_distance, to_distance) = (distance(plane, *from), distance(plane, *to));
+        let (keep_from, keep_to) = (from_distance.simd_ge(0.0), to_distance.simd_ge(0.0));
+        live &= keep_from | keep_to;
+        // Measuring from the inner end keeps the precision there.
+        let share = keep_from.select(from_distance, to_distance) / (from_distance - to_distance).abs();
+        for (from, to) in from.iter_mut().zip(to.iter_mut()) {
+            let cut = keep_from.select(*from, *to).lerp(keep_from.select(*to, *from), share);
+            (*from, *to) = (keep_from.select(*from, cut), keep_to.select(*to, cut));
+        }
+    }
+    live
+}

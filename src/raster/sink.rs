@@ -1,0 +1,110 @@
+//! What happens to a covered sample: the depth tests.
+
+use std::ops::Range;
+
+use super::{Cell, Layer};
+use crate::simd::*;
+
+/// Takes the cells that triangles cover, in any order.
+pub trait Sink {
+    /// Triangle `id` covers these samples of `cell`. Depths mean nothing in the other lanes.
+    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32);
+}
+
+/// Keeps only the nearest depth, for shadow maps.
+pub struct DepthOnly<'a>(pub &'a mut Layer);
+
+impl Sink for DepthOnly<'_> {
+    #[inline(always)]
+    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, _id: i32) {
+        let stored = &mut self.0.depths[cell.index()];
+        stored.store(covered.select(depth, floats(depth.simd, 0.0)).max(stored.load(depth.simd)));
+    }
+}
+
+/// Settles equal depths: the later entity is on top, then the later triangle.
+///
+/// Ids rise with the entity, but packing a mesh into meshlets reorders its triangles. So two ids of
+/// one draw are compared by the triangles' numbers in their file.
+pub struct Ties<'a> {
+    /// The ids of the current draw.
+    pub draw: Range<i32>,
+    pub source: &'a dyn Fn(i32) -> u32,
+}
+
+impl Ties<'_> {
+    /// The lanes of `live` where triangle `id` is in front of what `layer` holds.
+    #[inline(always)]
+    fn in_front<S: Simd>(
+        &self,
+        layer: &Layer,
+        cell: Cell,
+        live: Mask<S>,
+        depth: Floats<S>,
+        id: i32,
+    ) -> Mask<S> {
+        let (simd, stored) = (depth.simd, layer.depths[cell.index()].load(depth.simd));
+        let (nearer, tied) = (live & depth.simd_gt(stored), live & depth.simd_eq(stored));
+        if !tied.any_true() {
+            return nearer;
+        }
+        std::hint::cold_path();
+        let others = &layer.ids[cell.index()];
+        let earlier_draw = others.load(simd).simd_lt(self.draw.start);
+        let same_draw = (tied & !earlier_draw & others.load(simd).simd_lt(self.draw.end)).to_bitmask();
+        let earlier_triangle = if same_draw == 0 { 0 } else { self.earlier(same_draw, others, id) };
+        nearer | (tied & earlier_draw) | Mask::from_bitmask(simd, earlier_triangle)
+    }
+
+    #[inline(never)]
+    fn earlier(&self, lanes: u64, others: &IntLanes, id: i32) -> u64 {
+        let own = (self.source)(id);
+        set_bits(lanes)
+            .filter(|&lane| (self.source)(others.0[lane]) < own)
+            .fold(0, |bits, lane| bits | 1 << lane)
+    }
+}
+
+/// Keeps the nearest triangle: the depth buffer.
+pub struct Nearest<'a> {
+    pub layer: &'a mut Layer,
+    pub ties: &'a Ties<'a>,
+}
+
+impl Sink for Nearest<'_> {
+    #[inline(always)]
+    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let (simd, wins) = (depth.simd, self.ties.in_front(self.layer, cell, covered, depth, id));
+        let (depths, ids) = (&mut self.layer.depths[cell.index()], &mut self.layer.ids[cell.index()]);
+        depths.store(covered.select(depth, floats(simd, 0.0)).max(depths.load(simd)));
+        ids.store(wins.select(ints(simd, id), ids.load(simd)));
+    }
+}
+
+/// Keeps the nearest triangle between the last layer and everything opaque, so that a translucent
+/// mesh can be taken apart layer by layer (Everitt, "Interactive Order-Independent Transparency").
+pub struct Peel<'a> {
+    pub nearest: Nearest<'a>,
+    pub opaque: &'a Layer,
+    pub last: Option<&'a Layer>,
+    /// Not 0 once any sample was found between the two.
+    pub found: u64,
+    /// Not 0 once two triangles met at one sample, so that another layer follows.
+    pub overlapped: u64,
+}
+
+impl Sink for Peel<'_> {
+    #[inline(always)]
+    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let (simd, ties) = (depth.simd, self.nearest.ties);
+        let mut between = ties.in_front(self.opaque, cell, covered, depth, id);
+        if let Some(last) = self.last {
+            between &= last.ids[cell.index()].load(simd).simd_ne(id);
+            between &= !ties.in_front(last, cell, between, depth, id);
+        }
+        self.found |= between.to_bitmask();
+        self.overlapped |=
+            (between & self.nearest.layer.ids[cell.index()].load(simd).simd_ne(0)).to_bitmask();
+        self.nearest.cover(cell, between, depth, id);
+    }
+}
