@@ -5,3 +5,4 @@ pub mod limits;
 pub mod texture;
 pub mod geometry;
 pub mod raster;
+pub mod shade;

@@ -1,0 +1,100 @@
+//! Shadow maps (Williams, 1978): a point is lit if nothing is nearer to the light along its ray.
+
+use glam::{Mat4, UVec2, Vec2};
+
+use super::{Lighting, ViewLight, fragments::Fragments};
+use crate::{geometry::Lens, simd::*};
+
+/// The depth of the nearest caster at each texel of a light's view, or 0.
+#[derive(Default)]
+pub struct ShadowMap {
+    pub size: UVec2,
+    /// Rows of `stride` texels, which leaves room for lookups to read past the last.
+    pub depths: Vec<f32>,
+    pub stride: usize,
+}
+
+impl ShadowMap {
+    pub fn resize(&mut self, size: UVec2) {
+        // An odd number of cache lines spreads a column over the whole cache.
+        (self.size, self.stride) = (size, ((size.x as usize + 4).div_ceil(LANES) | 1) * LANES);
+        let needed = self.stride * size.y as usize;
+        if self.depths.len() < needed {
+            self.depths = vec![0.0; needed.next_power_of_two()];
+        }
+    }
+}
+
+/// How one view's points are found in one shadow map.
+pub struct ShadowView {
+    /// The rows of the matrix from view space to the map's screen space.
+    rows: Mat4,
+    perspective: bool,
+}
+
+impl ShadowView {
+    /// `light_from_view` leads to the view space of the map's `lens`.
+    pub fn new(lens: &Lens, light_from_view: glam::DAffine3) -> Self {
+        // Texel centres become whole numbers.
+        let shifted = Lens { center: lens.center - 0.5, ..*lens };
+        let mut rows = (shifted.screen_from_view().as_dmat4() * light_from_view).as_mat4().transpose();
+        // Rounding must not shadow a surface that faces the light, so it moves half a texel nearer.
+        let half_texel = 0.5 / lens.scale.min_element();
+        match lens.perspective {
+            true => rows.z_axis *= 1.0 + half_texel,
+            false => rows.z_axis.w += half_texel / (lens.far - lens.near) + 4.0 * f32::EPSILON,
+        }
+        Self { rows, perspective: lens.perspective }
+    }
+}
+
+/// Sets each fragment's `arriving` to the share of `light` that reaches it.
+///
+/// A light may have several maps. A fragment uses the first that it falls in.
+#[simd]
+#[inline(never)]
+pub fn find_arriving<S: Simd>(
+    simd: S,
+    lighting: &Lighting,
+    light: &ViewLight,
+    fragments: &mut [Fragments<S>],
+) {
+    let (views, maps) = (&lighting.shadows[light.shadows.clone()], &lighting.maps[light.shadows.clone()]);
+    for fragments in fragments {
+        let (mut share, mut pending) = (floats(simd, 1.0), Mask::splat(simd, true));
+        for (view, map) in views.iter().zip(maps) {
+            let (at, rows) = (fragments.position, &view.rows);
+            let (mut x, mut y, mut depth) =
+                (at.apply(rows.x_axis), at.apply(rows.y_axis), at.apply(rows.z_axis));
+            let mut inside = pending;
+            if view.perspective {
+                let scale = 1.0 / at.apply(rows.w_axis);
+                (x, y, depth) = (x * scale, y * scale, depth * scale);
+                inside &= scale.simd_gt(0.0);
+            }
+            let last: Vec2 = map.size.as_vec2() - 1.0;
+            inside &= x.simd_ge(0.0) & y.simd_ge(0.0) & x.simd_lt(last.x) & y.simd_lt(last.y);
+            if inside.any_true() {
+                let zero = floats(simd, 0.0);
+                let lit = filtered(map, inside.select(x, zero), inside.select(y, zero), depth.max(0.0));
+                share = inside.select(lit, share);
+                pending &= !inside;
+            }
+        }
+        fragments.arriving = Vectors::new(share, share, share);
+    }
+}
+
+/// Compares `depth` with the four nearest texels, and blends the answers (Reeves et al., 1987).
+#[inline(always)]
+fn filtered<S: Simd>(map: &ShadowMap, x: Floats<S>, y: Floats<S>, depth: Floats<S>) -> Floats<S> {
+    let (column, row): (Ints<S>, Ints<S>) = (x.to_int(), y.to_int());
+    let (right, down) = (x - column.to_float::<Floats<S>>(), y - row.to_float::<Floats<S>>());
+    let (first, zero) = (row * map.stride as i32 + column, floats(x.simd, 0.0));
+    let mut rows = [zero; 2];
+    for (k, lit) in rows.iter_mut().enumerate() {
+        let [a, b, ..] = gather_quads(&map.depths, first + (k * map.stride) as i32);
+        *lit = depth.simd_ge(a).select(1.0 - right, zero) + depth.simd_ge(b).select(right, zero);
+    }
+    rows[0].lerp(rows[1], down)
+}
