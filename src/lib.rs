@@ -6,3 +6,4 @@ pub mod texture;
 pub mod geometry;
 pub mod raster;
 pub mod shade;
+pub mod render;

@@ -1,0 +1,142 @@
+//! The meshlets in one tile, and what the rasterizer needs to know of each.
+
+use std::ops::Range;
+
+use super::{
+    Draw, Purpose,
+    bin::{Bins, Item},
+    spans::TRIANGLE_BITS,
+};
+use crate::{
+    geometry::Meshlet,
+    raster::{Clipper, PixelRect, Placement, Setup, Sink, Ties, Tile},
+    shade::Shading,
+    simd::*,
+};
+
+/// The depths compared in a 2 x 2 shadow lookup lie up to one texel away on each axis.
+const SHADOW_SLOPE_BIAS: f32 = 1.05;
+
+/// What all tiles of a pass read.
+pub struct PassData<'a> {
+    pub purpose: Purpose,
+    pub draws: &'a [Draw<'a>],
+    pub bins: &'a Bins,
+    pub clipper: &'a Clipper,
+}
+
+/// The items of one draw.
+pub struct Run {
+    pub draw: usize,
+    turn: u32,
+    pub blended: bool,
+    pub slots: Range<usize>,
+    pub rect: PixelRect,
+}
+
+/// An item waiting to be rasterized.
+#[derive(Clone, Copy)]
+pub struct Queued {
+    /// The complement of the item's depth, then its slot.
+    key: u64,
+    run: u32,
+}
+
+impl Queued {
+    fn slot(self) -> usize {
+        self.key as u32 as usize
+    }
+}
+
+#[derive(Default)]
+pub struct Items {
+    /// In the order of the entities, after one that stands for the background.
+    pub slots: Vec<Item>,
+    /// In the order of their turns: opaque near to far, then blended far to near.
+    pub runs: Vec<Run>,
+}
+
+impl Items {
+    pub fn gather(&mut self, pass: &PassData, tile: usize) {
+        self.slots.clear();
+        self.slots.push(Item { draw: 0, meshlet: 0, nearest: 0.0, rect: PixelRect::EMPTY, clipped: false });
+        pass.bins.of(tile).for_each(|items| self.slots.extend_from_slice(items));
+        self.runs.clear();
+        let mut start = 1;
+        for items in self.slots[1..].chunk_by(|a, b| a.draw == b.draw) {
+            let (draw, end) = (items[0].draw as usize, start + items.len());
+            let rect = items.iter().fold(PixelRect::EMPTY, |rect, item| rect.union(item.rect));
+            let Draw { turn, blended, .. } = pass.draws[draw];
+            self.runs.push(Run { draw, turn, blended, slots: start..end, rect });
+            start = end;
+        }
+        self.runs.sort_unstable_by_key(|run| run.turn);
+    }
+
+    pub fn first_blended(&self) -> usize {
+        self.runs.partition_point(|run| !run.blended)
+    }
+
+    /// The pixels that these runs may touch.
+    pub fn rect(&self, runs: Range<usize>) -> PixelRect {
+        self.runs[runs].iter().fold(PixelRect::EMPTY, |rect, run| rect.union(run.rect))
+    }
+
+    /// Queues the items of these runs. Near ones go first, so that they can hide far ones.
+    pub fn queue(&self, runs: Range<usize>, queue: &mut Vec<Queued>) {
+        queue.clear();
+        for run in runs {
+            let key = |slot: usize| u64::from(!self.slots[slot].nearest.to_bits()) << 32 | slot as u64;
+            queue.extend(self.runs[run].slots.clone().map(|slot| Queued { key: key(slot), run: run as u32 }));
+        }
+        queue.sort_unstable_by_key(|queued| queued.key);
+    }
+
+    #[inline(always)]
+    pub fn item(&self, queued: Queued) -> &Item {
+        &self.slots[queued.slot()]
+    }
+
+    #[inline(always)]
+    pub fn meshlet<'a>(&self, pass: &PassData<'a>, slot: usize) -> Meshlet<'a> {
+        let item = &self.slots[slot];
+        pass.draws[item.draw as usize].geometry.meshlet(item.meshlet)
+    }
+
+    /// The number that the triangle with this id has in its mesh.
+    pub fn source(&self, pass: &PassData, id: i32) -> u32 {
+        self.meshlet(pass, id as usize >> TRIANGLE_BITS).source(id as usize % (1 << TRIANGLE_BITS))
+    }
+
+    #[inline(always)]
+    pub fn ties<'a>(&self, queued: Queued, source: &'a dyn Fn(i32) -> u32) -> Ties<'a> {
+        let slots = &self.runs[queued.run as usize].slots;
+        Ties { draw: (slots.start << TRIANGLE_BITS) as i32..(slots.end << TRIANGLE_BITS) as i32, source }
+    }
+
+    #[inline(always)]
+    pub fn rasterize<S: Simd>(
+        &self,
+        simd: S,
+        queued: Queued,
+        pass: &PassData,
+        tile: &Tile,
+        setup: &mut Setup,
+        sink: &mut impl Sink,
+    ) {
+        let (slot, item) = (queued.slot(), self.item(queued));
+        let (draw, placed) = (&pass.draws[item.draw as usize], &pass.bins.placed[item.draw as usize]);
+        let placement = Placement {
+            screen_from_model: &placed.screen_from_model,
+            clipper: pass.clipper,
+            culled: placed.culled,
+            topology: draw.geometry.topology,
+            wireframe: placed.shading == Shading::Wireframe,
+            line_width: placed.line_width,
+            slope_bias: if pass.purpose == Purpose::Shadow { SHADOW_SLOPE_BIAS } else { 0.0 },
+        };
+        let meshlet = draw.geometry.meshlet(item.meshlet);
+        setup.prepare(simd, tile, &placement, &meshlet, (slot << TRIANGLE_BITS) as i32, item.clipped);
+        setup.fill(simd, tile, sink);
+    }
+}

@@ -1,0 +1,59 @@
+//! Finished pixels.
+
+use std::fmt;
+
+use glam::UVec2;
+
+use crate::simd::{IntLanes, LANES};
+
+/// Rows of 8-bit sRGB pixels from the top, each red, green, blue and straight alpha.
+#[derive(Clone, Default)]
+pub struct Picture {
+    size: UVec2,
+    /// Whole cache lines, so that threads on neighbouring tiles rarely share one.
+    lines: Vec<IntLanes>,
+}
+
+impl Picture {
+    /// Width and height in pixels.
+    pub fn size(&self) -> UVec2 {
+        self.size
+    }
+
+    /// Every pixel, row by row.
+    pub fn pixels(&self) -> &[[u8; 4]] {
+        &bytemuck::cast_slice(&self.lines)[..self.size.element_product() as usize]
+    }
+
+    /// The pixel in column `x` and row `y`.
+    ///
+    /// # Panics
+    /// If that is outside the picture.
+    pub fn pixel(&self, x: u32, y: u32) -> [u8; 4] {
+        assert!(x < self.size.x, "column {x} of a {} picture", self.size);
+        self.pixels()[(y * self.size.x + x) as usize]
+    }
+
+    /// Every pixel, row by row, to draw on.
+    pub fn pixels_mut(&mut self) -> &mut [[u8; 4]] {
+        &mut bytemuck::cast_slice_mut(&mut self.lines)[..self.size.element_product() as usize]
+    }
+
+    /// Changes the size, leaving the pixels undefined.
+    pub(crate) fn resize(&mut self, size: UVec2) {
+        self.size = size;
+        self.lines.resize((size.element_product() as usize).div_ceil(LANES), IntLanes::default());
+    }
+}
+
+impl PartialEq for Picture {
+    fn eq(&self, other: &Self) -> bool {
+        self.size == other.size && self.pixels() == other.pixels()
+    }
+}
+
+impl fmt::Debug for Picture {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "Picture({})", self.size)
+    }
+}
