@@ -7,3 +7,6 @@ pub mod geometry;
 pub mod raster;
 pub mod shade;
 pub mod render;
+pub mod error;
+pub mod load;
+pub use error::{Error, Result};

@@ -1,0 +1,11 @@
+//! The demo scenes and their data, kept in the binary so that it runs from any folder.
+
+macro_rules! files {
+    ($($path:literal),* $(,)?) => {
+        &[$(($path, include_bytes!(concat!("../../", $path)))),*]
+    };
+}
+
+/// Each file's path from the top of the repository, and its bytes.
+pub const FILES: &[(&str, &[u8])] =
+    files!["config.ron", "assets/SOURCES.md", "assets/cat.jpg", "assets/teapot.obj"];

@@ -1,0 +1,130 @@
+//! Picks the parser for a file, and keeps what the parsers share: textures, warnings and inputs.
+
+use std::{
+    collections::HashMap,
+    fmt,
+    path::{Path, PathBuf},
+    sync::Arc,
+};
+
+use super::{Model, Source, obj, picture, side_files};
+use crate::{
+    Error, Result,
+    geometry::{DEFAULT_CREASE, Geometry, Topology, TriangleMesh},
+    texture::{ColorSpace, Texture},
+};
+
+/// How a file's meshes are prepared.
+#[derive(Clone, Debug)]
+pub struct MeshOptions {
+    pub space: ColorSpace,
+    /// In degrees, for the normals that must be made.
+    pub crease: f32,
+}
+
+impl Default for MeshOptions {
+    fn default() -> Self {
+        Self { space: ColorSpace::Linear, crease: DEFAULT_CREASE }
+    }
+}
+
+impl MeshOptions {
+    pub fn geometry(&self, mut mesh: TriangleMesh) -> Geometry {
+        if mesh.topology == Topology::Triangles {
+            mesh.fill_normals(self.crease);
+        }
+        Geometry::new(mesh)
+    }
+}
+
+#[derive(Default)]
+pub struct Loader {
+    /// Further folders that models may read side files from.
+    asset_roots: Vec<PathBuf>,
+    /// What was wrong but did not stop the load.
+    pub warnings: Vec<Error>,
+    /// Every file that was read from disk.
+    pub inputs: Vec<PathBuf>,
+    textures: HashMap<(PathBuf, ColorSpace, bool), Arc<Texture>>,
+}
+
+impl Loader {
+    pub fn new(asset_roots: &[PathBuf]) -> Self {
+        Self { asset_roots: asset_roots.to_vec(), ..Self::default() }
+    }
+
+    pub fn model(&mut self, source: Source, options: &MeshOptions) -> Result<Model> {
+        let path = source.path.clone();
+        if source.bytes.is_empty() {
+            return Err(source.error("the file is empty"));
+        }
+        let mut model = match source.extension().as_str() {
+            "obj" => obj::load(source, self, options)?,
+            _ => return Err(source.error("not a kind of file that Rastrum opens: those are .ron and .obj")),
+        };
+        model.parts.retain(|part| part.geometry.triangle_count() > 0);
+        if model.parts.is_empty() {
+            return Err(Error::in_file(&path, "there is nothing to draw in it"));
+        }
+        Ok(model)
+    }
+
+    pub fn open(&mut self, path: &Path) -> Result<Source> {
+        self.inputs.push(path.to_owned());
+        Source::open(path)
+    }
+
+    /// Opens a file that a scene names. Scenes are the user's own, so it may be anywhere.
+    pub fn open_for_scene(&mut self, scene: &Source, name: &str) -> Result<Source> {
+        let folder = scene.path.parent().unwrap_or(Path::new(""));
+        let missing = || Error::new(format_args!("there is no file {}", folder.join(name).display()));
+        match scene.built_in {
+            true => Source::built_in(&folder.join(name)).ok_or_else(missing),
+            false => self.open(&side_files::find(folder, name).ok_or_else(missing)?),
+        }
+    }
+
+    /// Finds a file that `model` names, in itself or in its side file `within`.
+    pub(super) fn find_side_file(&self, model: &Path, within: &Path, name: &str) -> Result<PathBuf> {
+        let folder = |path: &Path| path.parent().unwrap_or(Path::new("")).to_owned();
+        side_files::find_for_model(&folder(model), &folder(within), name, &self.asset_roots)
+            .map_err(|cause| Error::in_file(within, format_args!("cannot use `{name}`: {cause}")))
+    }
+
+    /// Decodes a picture, or returns the texture made from it before.
+    pub fn texture(&mut self, source: &Source, space: ColorSpace, alpha: bool) -> Result<Arc<Texture>> {
+        let key = (source.path.clone(), space, alpha);
+        if let Some(texture) = self.textures.get(&key) {
+            return Ok(texture.clone());
+        }
+        let texture = Arc::new(picture::texture(picture::decode(source)?, space, alpha));
+        Ok(self.textures.entry(key).or_insert(texture).clone())
+    }
+
+    /// A texture that a model names. If it cannot be had, that is a warning.
+    pub(super) fn side_texture(
+        &mut self,
+        model: &Path,
+        within: &Path,
+        name: &str,
+        space: ColorSpace,
+        alpha: bool,
+    ) -> Option<Arc<Texture>> {
+        let texture = self.find_side_file(model, within, name).and_then(|path| {
+            match self.textures.get(&(path.clone(), space, alpha)) {
+                Some(texture) => Ok(texture.clone()),
+                None => self.open(&path).and_then(|source| self.texture(&source, space, alpha)),
+            }
+        });
+        texture.map_err(|warning| self.warn(warning)).ok()
+    }
+
+    pub fn warn(&mut self, warning: impl fmt::Display) {
+        // A broken file can have a fault on every line. The first few say enough.
+        const MOST: usize = 100;
+        let warning = Error::new(warning);
+        if self.warnings.len() < MOST && !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+}

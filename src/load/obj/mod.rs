@@ -1,0 +1,117 @@
+//! Wavefront OBJ, parsed by tobj behind a pass that puts real files into the form that it expects.
+
+mod mtl;
+mod normalize;
+mod statements;
+
+use std::collections::BTreeMap;
+
+use glam::{DVec2, DVec3, Vec3, Vec4};
+
+use self::normalize::{Chunk, Normalizer};
+use super::{Loader, MeshOptions, Model, Part, Source, model::origin_for};
+use crate::{
+    Result,
+    geometry::{Smoothing, Topology, TriangleMesh, Vertex, Welder},
+};
+
+pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
+    let source = source.into_text()?;
+    let mut normalizer = Normalizer::new(&source);
+    let settings = tobj::LoadOptions { single_index: true, ..Default::default() };
+    let parsed = tobj::load_obj_buf(&mut normalizer, &settings, |_| Err(tobj::LoadError::OpenFileFailed));
+    let (meshes, outline) = normalizer.finish(parsed.map(|(models, _)| models))?;
+    if let Some(warning) = &outline.warning {
+        loader.warn(warning);
+    }
+    let materials = mtl::load_libraries(&source, &outline, loader, options.space);
+    let file_name = source.stem();
+    drop(source);
+
+    let origin = origin_for(
+        meshes.iter().flat_map(|mesh| mesh.positions.as_chunks().0.iter().map(|&at| DVec3::from(at))),
+    );
+    let brightest =
+        meshes.iter().flat_map(|mesh| &mesh.vertex_color).fold(0.0, |most: f64, &value| most.max(value));
+    let reader = VertexReader { origin, full_color: if brightest > 1.01 { 255.0 } else { 1.0 }, options };
+    let mut wholes = [Topology::Triangles, Topology::Lines, Topology::Points].map(Whole::new);
+    for (mesh, chunk) in meshes.into_iter().zip(&outline.chunks) {
+        wholes[chunk.topology as usize].add(&mesh, chunk, &reader);
+    }
+
+    let mut parts = Vec::new();
+    for (owner, mesh) in wholes.into_iter().flat_map(|whole| whole.split(options.crease)) {
+        let (object, material) = &outline.owners[owner];
+        let name = if object.is_empty() { file_name.clone() } else { String::from_utf8_lossy(object).into() };
+        parts.push(Part::new(name, options.geometry(mesh), materials.get(material).cloned()));
+    }
+    Ok(Model { parts, origin, ..Model::default() })
+}
+
+struct VertexReader<'a> {
+    origin: DVec3,
+    /// 1, or 255 in a file whose colours go above 1.
+    full_color: f32,
+    options: &'a MeshOptions,
+}
+
+impl VertexReader<'_> {
+    fn read(&self, mesh: &tobj::Mesh, index: usize) -> Vertex {
+        let triple = |values: &[f64]| values.as_chunks().0.get(index).map(|&triple| DVec3::from(triple));
+        // A vertex that had no colour was given a negative one.
+        let color = triple(&mesh.vertex_color).map(|color| match color.x == normalize::NO_COLOR {
+            true => Vec4::ONE,
+            false => {
+                self.options.space.decode((color.as_vec3() / self.full_color).max(Vec3::ZERO)).extend(1.0)
+            }
+        });
+        Vertex {
+            position: (triple(&mesh.positions).unwrap_or_default() - self.origin).as_vec3(),
+            normal: triple(&mesh.normals).unwrap_or_default().normalize_or_zero().as_vec3(),
+            uv: mesh.texcoords.as_chunks().0.get(index).map(|&uv| DVec2::from(uv).as_vec2()),
+            color,
+        }
+    }
+}
+
+/// All of a file's faces, or lines, or points, so that normals are smooth across its materials.
+struct Whole {
+    welder: Welder,
+    /// Where each chunk's triangles end, its owner, and its smoothing.
+    ends: Vec<(usize, usize, Smoothing)>,
+}
+
+impl Whole {
+    fn new(topology: Topology) -> Self {
+        let mut welder = Welder::default();
+        welder.mesh.topology = topology;
+        Self { welder, ends: Vec::new() }
+    }
+
+    fn add(&mut self, mesh: &tobj::Mesh, chunk: &Chunk, reader: &VertexReader) {
+        let welded: Vec<u32> =
+            (0..mesh.positions.len() / 3).map(|index| self.welder.index(reader.read(mesh, index))).collect();
+        let indices: Vec<u32> = mesh.indices.iter().map(|&index| welded[index as usize]).collect();
+        let (mut rest, mut arities) = (&indices[..], mesh.face_arities.iter());
+        while let Some(corners) = rest.split_off(..arities.next().map_or(3, |&count| count as usize)) {
+            self.welder.mesh.push_element(corners);
+        }
+        self.ends.push((self.welder.mesh.triangles.len(), chunk.owner, chunk.smoothing));
+    }
+
+    /// A mesh for each owner, in the order of the file.
+    fn split(self, crease: f32) -> Vec<(usize, TriangleMesh)> {
+        let (mut mesh, ends) = (self.welder.finish(), self.ends);
+        if mesh.topology == Topology::Triangles {
+            mesh.fill_normals_by(crease, |triangle| ends[ends.partition_point(|end| end.0 <= triangle)].2);
+        }
+        let (mut owned, mut start) = (BTreeMap::<usize, Vec<_>>::new(), 0);
+        for (end, owner, _) in ends {
+            owned.entry(owner).or_default().push(std::mem::replace(&mut start, end)..end);
+        }
+        if let (1, Some(&owner)) = (owned.len(), owned.keys().next()) {
+            return vec![(owner, mesh)];
+        }
+        owned.into_iter().map(|(owner, ranges)| (owner, mesh.subset(ranges.into_iter().flatten()))).collect()
+    }
+}
