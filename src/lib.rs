@@ -1,12 +1,83 @@
 //! A real-time 3D renderer that draws every pixel on the CPU.
+//!
+//! ```
+//! use rastrum::{Engine, LightSource, Material, Mesh, TriangleMesh, glam::Vec3, srgb};
+//!
+//! let mut engine = Engine::new(320, 240);
+//! let red = Material { color: srgb(0.9, 0.2, 0.1), ..Material::default() };
+//! engine.world.spawn((Mesh::from(TriangleMesh::sphere(48)), red));
+//! engine.world.spawn(LightSource::directional(Vec3::new(-1.0, -1.0, -1.0)));
+//! let [red, green, ..] = engine.render(0.0).pixel(160, 120);
+//! assert!(red > 150 && green < 80);
+//! ```
+//!
+//! # Conventions
+//!
+//! Space is right-handed with +Y up, and the front of a triangle is counter-clockwise. Angles are
+//! degrees. Matrices are named target-from-source, so `a_from_b * b_from_c` is `a_from_c`. Colours
+//! in code are linear light; [`srgb`] converts. The same input gives the same bytes on every
+//! [`SimdLevel`] and any number of threads.
+//!
+//! # Layout
+//!
+//! Each module imports only from those after it. From `render` on, none knows of entities.
+//!
+//! | Module | Job |
+//! |---|---|
+//! | `cli` | The commands |
+//! | `window` | The event loop, keys and surfaces |
+//! | `output` | Pictures to files |
+//! | `engine` | A world with its schedule |
+//! | [`systems`] | Input, transform, cull, depth sort, rasterize, present |
+//! | `scene` | Scene files |
+//! | `ecs` | Components, resources and actions |
+//! | `render` | Passes, bins and tiles |
+//! | `load` | Model and picture formats |
+//! | `raster` | Coverage and depth |
+//! | `shade` | Colour |
+//! | `geometry` | Meshes and meshlets |
+//! | `texture` | Colour spaces, mip levels and sampling |
+//! | `simd` | Vectors, and all unsafe code |
 
-pub mod simd;
-pub mod limits;
-pub mod texture;
-pub mod geometry;
-pub mod raster;
-pub mod shade;
-pub mod render;
-pub mod error;
-pub mod load;
-pub use error::{Error, Result};
+#![deny(unsafe_code)]
+#![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
+
+#[doc(hidden)]
+pub mod cli;
+mod ecs;
+mod engine;
+mod error;
+mod geometry;
+mod limits;
+mod load;
+mod output;
+mod raster;
+mod render;
+mod scene;
+mod shade;
+mod simd;
+pub mod systems;
+mod texture;
+#[cfg(feature = "window")]
+mod window;
+
+pub use bevy_ecs;
+pub use glam;
+
+#[cfg(feature = "window")]
+pub use self::window::SurfaceKind;
+pub use self::{
+    ecs::{
+        Action, Actions, Anchor, Camera, Clock, DrawLists, FrameBuffer, Framing, GlobalTransform, Mesh,
+        Motion, Overlay, Projection, SceneBounds, SceneSettings, Transform, Viewport,
+    },
+    engine::Engine,
+    error::{Error, Result},
+    geometry::{Bounds, Geometry, Topology, TriangleMesh, Vertex},
+    load::Axis,
+    render::{Antialias, Picture, Settings},
+    scene::{Playlist, SceneOptions},
+    shade::{LightKind, LightSource, Material, Shading},
+    simd::SimdLevel,
+    texture::{ColorSpace, Filter, Map, Pattern, Texture, Wrap, srgb},
+};

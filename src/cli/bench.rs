@@ -1,0 +1,89 @@
+//! `rastrum bench`: times the whole schedule, up to finished pixels.
+
+use std::{
+    io::Write,
+    path::PathBuf,
+    time::{Duration, Instant},
+};
+
+use bevy_ecs::prelude::*;
+use clap::Args;
+use serde_json::json;
+
+use super::{Common, Failure, common::warn_and_list_inputs};
+use crate::{Engine, Error, Playlist};
+
+/// Long enough to fill the buffers and caches, and to wake the cores.
+const WARM_UP: Duration = Duration::from_millis(60);
+
+#[derive(Args)]
+pub struct Bench {
+    /// A scene file, all of whose scenes are timed unless --scene picks one, or a model
+    file: Option<PathBuf>,
+    /// How many frames to time; frame k is at k/60 s
+    #[arg(long, value_name = "N", default_value = "60", value_parser = clap::value_parser!(u32).range(1..))]
+    frames: u32,
+    /// Print one JSON object a line
+    #[arg(long)]
+    json: bool,
+    /// Save the last frame that was timed
+    #[arg(short, long, value_name = "LAST.png")]
+    output: Option<PathBuf>,
+}
+
+impl Bench {
+    pub fn run(self, common: &Common) -> Result<(), Failure> {
+        let mut engine = common.engine(self.file.as_deref())?;
+        let playlist = engine.world.resource::<Playlist>();
+        let (first, names) = (playlist.current(), playlist.names().to_vec());
+        let mut inputs = Vec::new();
+        for (index, name) in
+            names.iter().enumerate().filter(|&(index, _)| common.scene.is_none() || index == first)
+        {
+            if index != first {
+                engine
+                    .world
+                    .resource_scope(|world, mut playlist: Mut<Playlist>| playlist.show(index, world))?;
+            }
+            inputs = warn_and_list_inputs(&mut engine);
+            let times = self.time_frames(&mut engine);
+            let line = self.describe(name, &times, common);
+            writeln!(std::io::stdout(), "{line}")
+                .map_err(|cause| Error::new(format_args!("cannot print: {cause}")))?;
+        }
+        Ok(self.output.map_or(Ok(()), |path| engine.picture().save_sparing(&path, &inputs))?)
+    }
+
+    /// Each frame's milliseconds, shortest first.
+    fn time_frames(&self, engine: &mut Engine) -> Vec<f64> {
+        // Warm-up frames lie before time 0, so no timed frame can reuse their work.
+        let (start, mut warmed) = (Instant::now(), 0.0);
+        while warmed < 2.0 || start.elapsed() < WARM_UP {
+            warmed += 1.0;
+            engine.render(-warmed / 60.0);
+        }
+        let time = |frame| {
+            let start = Instant::now();
+            engine.render(f64::from(frame) / 60.0);
+            start.elapsed().as_secs_f64() * 1000.0
+        };
+        let mut times: Vec<f64> = (0..self.frames).map(time).collect();
+        times.sort_by(f64::total_cmp);
+        times
+    }
+
+    fn describe(&self, scene: &str, times: &[f64], common: &Common) -> String {
+        let (least, most) = (times[0], times[times.len() - 1]);
+        let median = times[(times.len() - 1) / 2].midpoint(times[times.len() / 2]);
+        let (size, simd, threads) = (common.size(), common.simd().to_string(), rayon::current_num_threads());
+        if self.json {
+            return json!({
+                "scene": scene, "median_ms": median, "min_ms": least, "max_ms": most, "frames": self.frames,
+                "width": size.x, "height": size.y, "threads": threads, "simd": simd,
+            })
+            .to_string();
+        }
+        let (rate, setup) = (1000.0 / median, format!("{}x{}, {simd}, {threads} threads", size.x, size.y));
+        format!("{scene:12} {median:8.2} ms {rate:7.0} frames/s   ({least:.2} to {most:.2} ms; {setup})")
+    }
+}

@@ -1,0 +1,68 @@
+//! The command line: one file for each command.
+
+mod bench;
+mod common;
+mod render;
+mod view;
+
+use std::process::ExitCode;
+
+use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+
+use self::common::Common;
+use crate::Error;
+
+/// A real-time 3D renderer that draws every pixel on the CPU.
+///
+/// With no command, it opens FILE in a window. FILE is a scene file (.ron) or a model. Without
+/// FILE, every command uses ./config.ron, or else the built-in demo scenes.
+#[derive(Parser)]
+#[command(name = "rastrum", version)]
+struct Arguments {
+    #[command(subcommand)]
+    command: Option<Command>,
+    #[command(flatten)]
+    view: view::View,
+    #[command(flatten)]
+    common: Common,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Draw a picture, with no display, GPU or driver
+    Render(render::Render),
+    /// Time whole frames
+    Bench(bench::Bench),
+}
+
+/// Why a command stopped.
+enum Failure {
+    /// Exit status 1.
+    Input(Error),
+    /// Exit status 2.
+    Usage(String),
+}
+
+impl From<Error> for Failure {
+    fn from(error: Error) -> Self {
+        Self::Input(error)
+    }
+}
+
+/// Runs the `rastrum` command with the process's arguments.
+pub fn main() -> ExitCode {
+    let Arguments { command, view, common } = Arguments::parse();
+    let outcome = common.start_threads().and_then(|()| match command {
+        None => view.run(&common),
+        Some(Command::Render(render)) => render.run(&common),
+        Some(Command::Bench(bench)) => bench.run(&common),
+    });
+    match outcome {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(Failure::Usage(cause)) => Arguments::command().error(ErrorKind::ArgumentConflict, cause).exit(),
+        Err(Failure::Input(error)) => {
+            common::complain("error", &error);
+            ExitCode::FAILURE
+        }
+    }
+}

@@ -1,0 +1,196 @@
+//! The camera, and the ways that a viewer moves it.
+
+use bevy_ecs::prelude::*;
+use glam::{Affine3A, Mat3A, Quat, UVec2, Vec2, Vec3};
+
+use super::Framing;
+use crate::{
+    geometry::{Bounds, Lens},
+    render::View,
+};
+
+/// The vertical field of view where none is given, in degrees.
+const USUAL_FOV: f32 = 30.0;
+
+/// How space is flattened onto the picture.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Projection {
+    /// Distant things look smaller.
+    Perspective {
+        /// The vertical field of view, in degrees.
+        fov: f32,
+    },
+    /// Parallel rays.
+    Orthographic {
+        /// How much of the world fits from the top of the picture to the bottom.
+        height: f32,
+    },
+}
+
+impl Default for Projection {
+    fn default() -> Self {
+        Self::Perspective { fov: USUAL_FOV }
+    }
+}
+
+/// What the picture shows. A world has one camera.
+#[derive(Clone, Debug, PartialEq, Resource)]
+pub struct Camera {
+    /// Where it is.
+    pub position: Vec3,
+    /// What it looks at and orbits around.
+    pub target: Vec3,
+    /// The direction that points up in the picture.
+    pub up: Vec3,
+    /// The projection.
+    pub projection: Projection,
+    /// Nothing nearer than this is drawn. By default, next to nothing is cut off.
+    pub near: Option<f32>,
+    /// Nothing farther than this is drawn.
+    pub far: Option<f32>,
+    /// Has the next frame move the camera so that it shows the whole scene.
+    pub framing: Option<Framing>,
+}
+
+impl Default for Camera {
+    /// A camera that frames whatever there is.
+    fn default() -> Self {
+        Self { framing: Some(Framing::default()), ..Self::looking(Vec3::Z, Vec3::ZERO) }
+    }
+}
+
+impl Camera {
+    /// A perspective camera at `position` that looks at `target`.
+    pub fn looking(position: Vec3, target: Vec3) -> Self {
+        Self {
+            position,
+            target,
+            up: Vec3::Y,
+            projection: Projection::default(),
+            near: None,
+            far: None,
+            framing: None,
+        }
+    }
+
+    /// The directions of the picture's right and top, and the one back from the target.
+    pub(crate) fn axes(&self) -> Mat3A {
+        let back = (self.position - self.target).as_dvec3().normalize_or(glam::DVec3::Z).as_vec3();
+        // Looking straight down, north is up, as on a map.
+        let ups = [self.up.normalize_or_zero(), Vec3::NEG_Z * back.dot(self.up).signum(), Vec3::Y];
+        let right = ups
+            .iter()
+            .map(|up| up.cross(back))
+            .find(|right| right.length() > 1e-6)
+            .unwrap_or(Vec3::X)
+            .normalize();
+        Mat3A::from_cols(right.into(), back.cross(right).into(), back.into())
+    }
+
+    /// From the camera's space, where it looks along -Z, to the world's.
+    pub fn world_from_view(&self) -> Affine3A {
+        Affine3A { matrix3: self.axes(), translation: self.position.into() }
+    }
+
+    /// The camera's view at this picture size. `scene` sets an orthographic camera's depth range.
+    pub(crate) fn view(&self, size: UVec2, scene: &Bounds) -> View {
+        let turn = self.axes().transpose();
+        let view_from_world =
+            Affine3A { matrix3: turn, translation: -(turn * glam::Vec3A::from(self.position)) };
+        let perspective = self.is_perspective();
+        let (near, far) = if perspective {
+            (
+                self.near.filter(|&near| near > 0.0).unwrap_or(self.distance() * 1e-5),
+                self.far.unwrap_or(f32::INFINITY),
+            )
+        } else {
+            let seen = Some(scene.transformed(&view_from_world))
+                .filter(Bounds::is_finite)
+                .unwrap_or(Bounds::around([Vec3::ZERO]));
+            let room = (0.01 * seen.min.abs().max(seen.max.abs()).max_element()).max(1e-30);
+            let (near, far) = (-seen.max.z - room, -seen.min.z + room);
+            let near = self.near.map_or(near, |given| given.max(near));
+            (near, self.far.map_or(far, |given| given.min(far)).max(near + room))
+        };
+        let lens = Lens {
+            size,
+            scale: Vec2::splat(self.scale(size)),
+            center: size.as_vec2() / 2.0,
+            perspective,
+            near,
+            far,
+        };
+        View { view_from_world, lens }
+    }
+
+    pub(crate) fn is_perspective(&self) -> bool {
+        matches!(self.projection, Projection::Perspective { .. })
+    }
+
+    /// Pixels per unit: at a distance of 1 under perspective, otherwise everywhere.
+    pub(crate) fn scale(&self, size: UVec2) -> f32 {
+        match self.projection {
+            Projection::Perspective { fov } => size.y as f32 / span(fov),
+            Projection::Orthographic { height } => size.y as f32 / height,
+        }
+    }
+
+    fn distance(&self) -> f32 {
+        (self.position - self.target).as_dvec3().length() as f32
+    }
+
+    /// The size of a pixel at the target.
+    fn pixel(&self, size: UVec2) -> f32 {
+        (if self.is_perspective() { self.distance() } else { 1.0 }) / self.scale(size)
+    }
+
+    /// Swings around the target, by degrees to the right and upwards. It stops short of the poles.
+    pub fn orbit(&mut self, degrees: Vec2) {
+        let (up, axes) = (self.up.normalize_or(Vec3::Y), self.axes());
+        let elevation = libm::asinf(up.dot(axes.z_axis.into()).clamp(-1.0, 1.0)).to_degrees();
+        let rise = (elevation + degrees.y).clamp(-89.9, 89.9) - elevation;
+        let turn = Quat::from_axis_angle(up, degrees.x.to_radians())
+            * Quat::from_axis_angle(axes.x_axis.into(), -rise.to_radians());
+        self.position = self.target + turn * (self.position - self.target);
+    }
+
+    /// Slides sideways so that the target follows a drag of this many pixels, right and down.
+    pub fn pan(&mut self, pixels: Vec2, size: UVec2) {
+        let shift = self.axes() * Vec3::new(-pixels.x, pixels.y, 0.0) * self.pixel(size);
+        (self.position, self.target) = (self.position + shift, self.target + shift);
+    }
+
+    /// Makes what is at the target look `factor` times as large.
+    pub fn zoom(&mut self, factor: f32) {
+        // Any closer, and rounding would lose the direction to the target.
+        let usable =
+            |length: f32| length > self.target.abs().max_element() * 1e-5 && (1e-25..1e25).contains(&length);
+        match self.projection {
+            Projection::Perspective { .. } if usable(self.distance() / factor) => {
+                self.position = self.target + (self.position - self.target) / factor;
+            }
+            Projection::Orthographic { height } if usable(height / factor) => {
+                self.projection = Projection::Orthographic { height: height / factor };
+            }
+            _ => {}
+        }
+    }
+
+    /// Switches between perspective and parallel rays, keeping the size of what is at the target.
+    pub fn toggle_projection(&mut self, size: UVec2) {
+        let height = self.pixel(size) * size.y as f32;
+        if self.is_perspective() {
+            self.projection = Projection::Orthographic { height };
+        } else {
+            let fov = 2.0 * libm::atanf(height / (2.0 * self.distance())).to_degrees();
+            let fov = if (10.0..=100.0).contains(&fov) { fov } else { USUAL_FOV };
+            self.position = self.target + Vec3::from(self.axes().z_axis) * (height / span(fov));
+            self.projection = Projection::Perspective { fov };
+        }
+    }
+}
+
+/// The height of the view at a distance of 1.
+fn span(fov: f32) -> f32 {
+    2.0 * libm::tanf(fov.to_radians() / 2.0)
+}

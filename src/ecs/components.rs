@@ -1,0 +1,114 @@
+//! What entities carry.
+
+use std::sync::{
+    Arc,
+    atomic::{AtomicU64, Ordering},
+};
+
+use bevy_ecs::component::{Component, ComponentId, Mutable, RequiredComponentsRegistrator, StorageType};
+use glam::{Affine3A, EulerRot, Mat3A, Vec3};
+use serde::Deserialize;
+
+use crate::{
+    geometry::{Bounds, Geometry, TriangleMesh},
+    shade::{LightSource, Material},
+};
+
+/// Gives an entity a shape. Clones share their geometry.
+#[derive(Clone, Component, Debug)]
+#[require(Transform, Material, Sequence)]
+pub struct Mesh(pub Arc<Geometry>);
+
+impl From<TriangleMesh> for Mesh {
+    fn from(mesh: TriangleMesh) -> Self {
+        Self(Arc::new(Geometry::new(mesh)))
+    }
+}
+
+/// Places an entity within its parent: scale, then rotate, then translate.
+#[derive(Clone, Component, Copy, Debug, PartialEq)]
+#[require(GlobalTransform)]
+pub struct Transform {
+    /// Where the entity's origin goes.
+    pub translation: Vec3,
+    /// Degrees about X, then Y, then Z, which stay fixed.
+    pub rotation: Vec3,
+    /// The factor along each axis. A negative one mirrors.
+    pub scale: Vec3,
+}
+
+impl Default for Transform {
+    fn default() -> Self {
+        Self { translation: Vec3::ZERO, rotation: Vec3::ZERO, scale: Vec3::ONE }
+    }
+}
+
+impl Transform {
+    /// A translation alone.
+    pub fn at(x: f32, y: f32, z: f32) -> Self {
+        Self { translation: Vec3::new(x, y, z), ..Self::default() }
+    }
+
+    /// The matrix from the entity's space to its parent's.
+    pub fn matrix(&self) -> Affine3A {
+        let radians = self.rotation.map(f32::to_radians);
+        // Quarter turns leave 4e-8 where 0 is meant, which would tilt what should tie exactly.
+        let exact = |axis: glam::Vec3A| axis.map(|value| if value.abs() < 2e-7 { 0.0 } else { value });
+        let turn = Mat3A::from_euler(EulerRot::XYZEx, radians.x, radians.y, radians.z);
+        let (x, y, z) = (
+            exact(turn.x_axis) * self.scale.x,
+            exact(turn.y_axis) * self.scale.y,
+            exact(turn.z_axis) * self.scale.z,
+        );
+        Affine3A::from_cols(x, y, z, self.translation.into())
+    }
+}
+
+/// A fixed matrix that applies before an entity's [`Transform`]. Model files place their parts so.
+#[derive(Clone, Component, Copy, Debug)]
+pub struct Prefix(pub Affine3A);
+
+/// Where an entity is in the world. The `transform` system writes it.
+#[derive(Clone, Component, Copy, Debug, Default)]
+pub struct GlobalTransform {
+    /// From the entity's space to the world's.
+    pub world_from_model: Affine3A,
+    /// The box around the entity's own mesh, in the world.
+    pub bounds: Bounds,
+    /// Kept, so that sines and cosines are taken only for entities that move themselves.
+    pub(crate) parent_from_model: Affine3A,
+}
+
+/// What an entity without a parent is placed relative to, other than the world.
+#[derive(Clone, Component, Copy, Debug, Deserialize, PartialEq)]
+#[require(Transform)]
+pub enum Anchor {
+    /// The camera: +X is right, +Y is up, and -Z is ahead.
+    Camera,
+}
+
+/// The order in which meshes were spawned. At equal depth, the later is on top.
+#[derive(Clone, Component, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
+pub struct Sequence(u64);
+
+impl Default for Sequence {
+    fn default() -> Self {
+        static NEXT: AtomicU64 = AtomicU64::new(0);
+        Self(NEXT.fetch_add(1, Ordering::Relaxed))
+    }
+}
+
+/// The renderer's plain data serves as components, without the renderer knowing of entities.
+macro_rules! plain_components {
+    ($($plain:ty),*) => {$(
+        impl Component for $plain {
+            const STORAGE_TYPE: StorageType = StorageType::Table;
+            type Mutability = Mutable;
+
+            fn register_required_components(_: ComponentId, required: &mut RequiredComponentsRegistrator) {
+                required.register_required(Transform::default);
+            }
+        }
+    )*};
+}
+plain_components!(Material, LightSource);

@@ -1,0 +1,121 @@
+//! Moves a camera so that the whole scene fills the picture.
+
+use glam::{Affine3A, DMat3, DVec3, Mat3A, Mat4, Quat, UVec2, Vec2, Vec3};
+
+use super::{Camera, Projection};
+use crate::geometry::{Bounds, Geometry};
+
+/// The share of the picture's width or height that the scene spans.
+const FILL: f32 = 0.9;
+/// Azimuths and elevations to try. The first is the usual three-quarter view.
+const DIRECTIONS: [(f32, f32); 4] = [(30.0, 25.0), (30.0, 55.0), (60.0, 25.0), (-40.0, 25.0)];
+
+/// From where, and how closely, a camera is to show the whole scene.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Framing {
+    /// Degrees from +Z towards +X. By default, a three-quarter view that does not see a flat model
+    /// edge-on.
+    pub azimuth: Option<f32>,
+    /// Degrees above the horizon.
+    pub elevation: Option<f32>,
+    /// Above 1 crops, below 1 leaves more room.
+    pub zoom: f32,
+    /// Leaves room for the scene to be seen from any azimuth.
+    pub all_around: bool,
+}
+
+impl Default for Framing {
+    fn default() -> Self {
+        Self { azimuth: None, elevation: None, zoom: 1.0, all_around: false }
+    }
+}
+
+impl Framing {
+    /// Moves `camera` to show these meshes, whose box is `bounds`.
+    pub(crate) fn fit(
+        self,
+        camera: &mut Camera,
+        size: UVec2,
+        bounds: Bounds,
+        meshes: &[(&Geometry, Affine3A)],
+    ) {
+        let center = bounds.center();
+        let radius =
+            Some(bounds.half_size().as_dvec3().length() as f32).filter(|&radius| radius > 0.0).unwrap_or(1.0);
+        let (azimuth, elevation) = revealing_direction(meshes, center, radius);
+        let back = direction(self.azimuth.unwrap_or(azimuth), self.elevation.unwrap_or(elevation));
+        (camera.target, camera.position) = (Vec3::ZERO, back);
+        let axes = camera.axes();
+
+        // How far the scene reaches past each side of a view whose tip is at its centre.
+        let usable = size.as_vec2() / 2.0 * FILL;
+        let slope = if camera.is_perspective() { usable / camera.scale(size) } else { Vec2::ZERO };
+        let overhang = |axes: Mat3A, sign: f32| {
+            let reach = |side: Vec3| reach(meshes, center, axes * side);
+            Vec2::new(reach(Vec3::new(sign, 0.0, slope.x)), reach(Vec3::new(0.0, sign, slope.y)))
+        };
+        let (shift, half) = if self.all_around {
+            let turned = (0..24).map(|step| Mat3A::from_rotation_y((step as f32 * 15.0).to_radians()) * axes);
+            (
+                Vec2::ZERO,
+                turned.map(|axes| overhang(axes, 1.0).max(overhang(axes, -1.0))).fold(Vec2::ZERO, Vec2::max),
+            )
+        } else {
+            let (high, low) = (overhang(axes, 1.0), overhang(axes, -1.0));
+            ((high - low) / 2.0, (high + low) / 2.0)
+        };
+        let half = if half.max_element() > 0.0 { half } else { Vec2::splat(radius) };
+
+        let mut distance = 2.0 * radius;
+        match &mut camera.projection {
+            Projection::Perspective { .. } => {
+                distance = (half / slope).max_element().max(reach(meshes, center, back) + 0.1 * radius);
+            }
+            Projection::Orthographic { height } => *height = (half / usable).max_element() * size.y as f32,
+        }
+        camera.target = center + axes * shift.extend(0.0);
+        camera.position = camera.target + back * distance;
+        camera.zoom(self.zoom);
+    }
+}
+
+fn direction(azimuth: f32, elevation: f32) -> Vec3 {
+    // At the very pole the azimuth would be lost, and with it which way is up.
+    let elevation = if azimuth == 0.0 { elevation } else { elevation.clamp(-89.9, 89.9) };
+    let back = Quat::from_rotation_y(azimuth.to_radians())
+        * Quat::from_rotation_x(-elevation.to_radians())
+        * Vec3::Z;
+    back.map(|value| if value.abs() < 1e-6 { 0.0 } else { value })
+}
+
+/// How far the farthest vertex lies from `center` along `along`, in multiples of its length.
+fn reach(meshes: &[(&Geometry, Affine3A)], center: Vec3, along: Vec3) -> f32 {
+    meshes.iter().fold(f32::MIN, |best, (geometry, world_from_model)| {
+        let plane = Mat4::from(*world_from_model).transpose() * along.extend(-along.dot(center));
+        if geometry.bounds().reach(plane) > best { geometry.reach(plane, best) } else { best }
+    })
+}
+
+/// The first of [`DIRECTIONS`] from which the scene looks nearly as broad as from the best.
+///
+/// The vertices' covariance is an ellipsoid, whose outline along `d` has the area
+/// `sqrt(d · adjugate · d)`.
+fn revealing_direction(meshes: &[(&Geometry, Affine3A)], center: Vec3, radius: f32) -> (f32, f32) {
+    let (mut count, mut sum, mut products) = (0.0, DVec3::ZERO, DMat3::ZERO);
+    for (geometry, world_from_model) in meshes.iter().step_by(meshes.len() / 256 + 1) {
+        for vertex in geometry.some_vertices() {
+            let at = ((world_from_model.transform_point3(vertex) - center) / radius).as_dvec3();
+            (count, sum, products) =
+                (count + 1.0, sum + at, products + DMat3::from_cols(at * at.x, at * at.y, at * at.z));
+        }
+    }
+    let mean = sum / count;
+    let [x, y, z] = [0, 1, 2].map(|axis| products.col(axis) / count - mean * mean[axis]);
+    let adjugate = DMat3::from_cols(y.cross(z), z.cross(x), x.cross(y));
+    let areas = DIRECTIONS.map(|(azimuth, elevation)| {
+        let along = direction(azimuth, elevation).as_dvec3();
+        along.dot(adjugate * along).max(0.0).sqrt()
+    });
+    let best = areas.into_iter().fold(0.0, f64::max);
+    DIRECTIONS[areas.iter().position(|&area| area >= 0.6 * best).unwrap_or(0)]
+}

@@ -1,0 +1,18 @@
+//! The components, resources and actions that the systems work on.
+
+mod action;
+mod camera;
+mod components;
+mod framing;
+mod motion;
+mod resources;
+
+pub use action::{Action, Actions};
+pub use camera::{Camera, Projection};
+pub use components::{Anchor, GlobalTransform, Mesh, Prefix, Sequence, Transform};
+pub use framing::Framing;
+pub use motion::Motion;
+pub use resources::{
+    Clock, DrawEntry, DrawLists, FrameBuffer, Overlay, Presenter, Rasterizer, SceneBounds, SceneSettings,
+    Screen, Viewport,
+};

@@ -1,0 +1,102 @@
+//! What there is one of in a world.
+
+use std::ops::Range;
+
+use bevy_ecs::prelude::*;
+use glam::UVec2;
+
+use crate::{
+    Result,
+    geometry::Bounds,
+    render::{Light, Pass, Picture, Renderer, Settings},
+};
+
+/// The scene's time.
+#[derive(Clone, Copy, Debug, Default, Resource)]
+pub struct Clock {
+    /// Seconds since the scene began.
+    pub seconds: f64,
+    /// Whether the window holds it still.
+    pub paused: bool,
+}
+
+/// The picture's width and height in pixels, each from 1 to 16384.
+#[derive(Clone, Copy, Debug, Resource)]
+pub struct Viewport(pub UVec2);
+
+/// The settings of the current scene.
+#[derive(Clone, Debug, Default, Resource)]
+pub struct SceneSettings(pub Settings);
+
+/// The box around every mesh in the world. The `transform` system writes it.
+#[derive(Clone, Copy, Debug, Default, Resource)]
+pub struct SceneBounds(pub Bounds);
+
+/// One mesh that one view may see.
+#[derive(Clone, Copy, Debug)]
+pub struct DrawEntry {
+    pub entity: Entity,
+    pub blended: bool,
+    /// How far its middle is from the view.
+    pub distance: f32,
+    /// Its place in the order that `depth_sort` found.
+    pub turn: u32,
+}
+
+/// What each view of this frame may see. `cull` writes it, and `depth_sort` gives the turns.
+#[derive(Default, Resource)]
+pub struct DrawLists {
+    pub(crate) lights: Vec<Light>,
+    pub(crate) passes: Vec<Pass>,
+    pub(crate) entries: Vec<DrawEntry>,
+}
+
+impl DrawLists {
+    /// The entities that the camera may see, in the order of their turns.
+    pub fn in_view(&self) -> Vec<Entity> {
+        let mut entries = self.entries[self.camera_draws()].to_vec();
+        entries.sort_by_key(|entry| entry.turn);
+        entries.iter().map(|entry| entry.entity).collect()
+    }
+
+    pub(crate) fn camera_draws(&self) -> Range<usize> {
+        self.passes.last().map_or(0..0, |pass| pass.draws.clone())
+    }
+}
+
+/// The renderer and its buffers.
+#[derive(Default, Resource)]
+pub struct Rasterizer(pub Renderer);
+
+/// The pixels of the last frame. `rasterize` draws them, and `present` adds the overlay.
+#[derive(Debug, Default, Resource)]
+pub struct FrameBuffer(pub Picture);
+
+/// The text that `present` writes over the picture. Headless runs leave it empty.
+#[derive(Clone, Debug, Default, Resource)]
+pub struct Overlay {
+    /// The top left corner: the scene's name and the frame time.
+    pub status: String,
+    /// Shown below the status while `show_help` is set.
+    pub help: String,
+    /// Whether the help is shown.
+    pub show_help: bool,
+    /// The bottom left corner: an error, or news of what was done.
+    pub notice: String,
+    /// Picture pixels for each pixel of the font. At 0 nothing is written.
+    pub scale: u32,
+}
+
+/// Somewhere that finished pictures are shown.
+pub trait Screen {
+    /// Shows one picture.
+    fn show(&mut self, picture: &Picture) -> Result<()>;
+}
+
+/// Where `present` sends each picture, if anywhere. Windows are tied to their thread, so this is
+/// non-send data.
+pub struct Presenter {
+    pub screen: Box<dyn Screen>,
+    /// What went wrong with the last picture.
+    pub outcome: Result<()>,
+}

@@ -1,0 +1,70 @@
+//! A world and its schedule, together.
+
+use std::path::Path;
+
+use bevy_ecs::{prelude::*, system::ScheduleSystem};
+
+use crate::{
+    Result, SimdLevel,
+    ecs::{Action, Actions, Clock, FrameBuffer, Rasterizer},
+    render::Picture,
+    scene::{Playlist, SceneOptions},
+    systems,
+};
+
+/// Draws frames, with or without a window. It uses the threads of the current rayon pool.
+pub struct Engine {
+    /// The entities and resources.
+    pub world: World,
+    schedule: Schedule,
+}
+
+impl Engine {
+    /// An empty scene, for pictures of this size.
+    pub fn new(width: u32, height: u32) -> Self {
+        Self { world: systems::world(width, height), schedule: systems::schedule() }
+    }
+
+    /// The first scene of a scene file, or a model on its own.
+    pub fn open(path: impl AsRef<Path>, width: u32, height: u32) -> Result<Self> {
+        Self::new(width, height).with_playlist(Playlist::open(path.as_ref(), SceneOptions::default())?)
+    }
+
+    /// Shows the playlist's current scene, and keeps the playlist for switching to the others.
+    pub fn with_playlist(mut self, mut playlist: Playlist) -> Result<Self> {
+        playlist.show(playlist.current(), &mut self.world)?;
+        self.world.insert_resource(playlist);
+        Ok(self)
+    }
+
+    /// Runs a system of your own in every frame, after `input` and before `transform`.
+    pub fn add_system<M>(&mut self, system: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Self {
+        self.schedule.add_systems(system.after(systems::input).before(systems::transform));
+        self
+    }
+
+    /// Draws with this instruction set instead of the fastest.
+    pub fn set_simd(&mut self, level: SimdLevel) -> &mut Self {
+        self.world.resource_mut::<Rasterizer>().0.level = level;
+        self
+    }
+
+    /// Queues an action for the next frame.
+    pub fn act(&mut self, action: Action) -> &mut Self {
+        self.world.resource_mut::<Actions>().0.push(action);
+        self
+    }
+
+    /// Runs the schedule once with the clock at `seconds`, and returns the picture.
+    pub fn render(&mut self, seconds: f64) -> &Picture {
+        self.world.resource_mut::<Clock>().seconds = seconds;
+        self.schedule.run(&mut self.world);
+        self.world.clear_trackers();
+        self.picture()
+    }
+
+    /// The last frame's picture.
+    pub fn picture(&self) -> &Picture {
+        &self.world.resource::<FrameBuffer>().0
+    }
+}

@@ -1,0 +1,5 @@
+//! The `rastrum` command.
+
+fn main() -> std::process::ExitCode {
+    rastrum::cli::main()
+}

@@ -1,0 +1,39 @@
+//! Choices that override what a file says.
+
+use std::path::PathBuf;
+
+use glam::Vec4;
+
+use super::prepared::Scene;
+use crate::{load::Axis, render::Antialias, shade::Shading};
+
+/// What to change in every scene that is opened. The command line's options fill this in.
+#[derive(Clone, Debug, Default)]
+pub struct SceneOptions {
+    /// The name of the scene to start with, instead of the first.
+    pub scene: Option<String>,
+    /// One shading for every material.
+    pub shading: Option<Shading>,
+    /// How edges are smoothed.
+    pub antialias: Option<Antialias>,
+    /// Whether back faces are dropped, whatever the materials say.
+    pub cull: Option<bool>,
+    /// The background in sRGB, with an alpha of 1 or 0.
+    pub background: Option<Vec4>,
+    /// The axis of the file that points up.
+    pub up: Option<Axis>,
+    /// Further folders that models may read their materials and textures from.
+    pub asset_roots: Vec<PathBuf>,
+}
+
+impl SceneOptions {
+    pub(super) fn apply(&self, scene: &mut Scene) {
+        let settings = &mut scene.settings;
+        settings.shading = self.shading.or(settings.shading);
+        settings.antialias = self.antialias.unwrap_or(settings.antialias);
+        settings.cull = self.cull.or(settings.cull);
+        if let Some(color) = self.background {
+            settings.background = settings.color_space.decode(color.truncate()).extend(color.w);
+        }
+    }
+}

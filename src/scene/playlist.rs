@@ -1,0 +1,132 @@
+//! The scenes that a viewer can switch between.
+
+use std::path::{Path, PathBuf};
+
+use bevy_ecs::prelude::*;
+
+use super::{
+    SceneOptions,
+    build::{Assets, build},
+    parse::SceneText,
+    prepared::Scene,
+    schema::FileEntry,
+    studio,
+};
+use crate::{
+    Error, Result,
+    ecs::Clock,
+    error::printable,
+    load::{Loader, MeshOptions, Model, Source},
+};
+
+const DEFAULT_FILE: &str = "config.ron";
+
+/// The scenes of a scene file, or the one scene around a model.
+#[derive(Resource)]
+pub struct Playlist {
+    content: Content,
+    names: Vec<String>,
+    current: usize,
+    options: SceneOptions,
+}
+
+enum Content {
+    Scenes(FileEntry, Box<Assets>),
+    Model(Model, Loader),
+}
+
+impl Playlist {
+    /// Opens a scene file or a model. `-` is standard input.
+    pub fn open(path: &Path, options: SceneOptions) -> Result<Self> {
+        let mut loader = Loader::new(&options.asset_roots);
+        Self::new(loader.open(path)?, loader, options)
+    }
+
+    /// Reads a scene file or a model from memory. `path` gives its format, its name in messages,
+    /// and the folder of the files that it names.
+    pub fn from_bytes(
+        path: impl AsRef<Path>,
+        bytes: impl Into<Vec<u8>>,
+        options: SceneOptions,
+    ) -> Result<Self> {
+        Self::new(Source::from_bytes(path.as_ref(), bytes.into()), Loader::new(&options.asset_roots), options)
+    }
+
+    /// Opens `./config.ron` if there is one, or else the demo scenes in the binary.
+    pub fn open_default(options: SceneOptions) -> Result<Self> {
+        match Source::built_in(Path::new(DEFAULT_FILE)).filter(|source| !source.path.exists()) {
+            Some(demo) => Self::new(demo, Loader::new(&options.asset_roots), options),
+            None => Self::open(Path::new(DEFAULT_FILE), options),
+        }
+    }
+
+    fn new(source: Source, mut loader: Loader, options: SceneOptions) -> Result<Self> {
+        let path = source.path.clone();
+        let (names, content) = if source.extension() == "ron" {
+            let text = SceneText::new(source)?;
+            let file = text.parse()?;
+            let name = |(name, number): (Option<&str>, usize)| {
+                name.map_or_else(|| format!("scene {number}"), printable)
+            };
+            let names = file.scenes.iter().map(|scene| scene.name.as_deref()).zip(1..).map(name).collect();
+            (names, Content::Scenes(file, Box::new(Assets::new(text, loader))))
+        } else {
+            (vec![source.stem()], Content::Model(loader.model(source, &MeshOptions::default())?, loader))
+        };
+        let current = match &options.scene {
+            _ if names.is_empty() => Err("there are no scenes in it".to_owned()),
+            None => Ok(0),
+            Some(wanted) => names
+                .iter()
+                .position(|name| name == wanted)
+                .ok_or_else(|| format!("there is no scene `{wanted}`; the scenes are {}", names.join(", "))),
+        };
+        Ok(Self { current: current.map_err(|cause| Error::in_file(&path, cause))?, content, names, options })
+    }
+
+    /// The scenes' names, in order.
+    pub fn names(&self) -> &[String] {
+        &self.names
+    }
+
+    /// The index of the scene that was last asked for.
+    pub fn current(&self) -> usize {
+        self.current
+    }
+
+    /// Replaces the world's scene with the one at `index`, from its beginning. After an error the
+    /// world is as it was.
+    pub fn show(&mut self, index: usize, world: &mut World) -> Result<()> {
+        // Even a faulty scene becomes the current one, so that stepping gets past it.
+        self.current = index;
+        self.prepare()?.spawn(world);
+        world.insert_resource(Clock::default());
+        Ok(())
+    }
+
+    fn prepare(&mut self) -> Result<Scene> {
+        let mut scene = match &mut self.content {
+            Content::Scenes(file, assets) => build(&file.scenes[self.current], assets, self.options.up)?,
+            Content::Model(model, _) => studio::scene_for(model, self.options.up),
+        };
+        self.options.apply(&mut scene);
+        Ok(scene)
+    }
+
+    /// What was wrong with the files, but did not stop them loading, since the last call.
+    pub fn take_warnings(&mut self) -> Vec<Error> {
+        std::mem::take(&mut self.loader().warnings)
+    }
+
+    /// Every file that has been read from disk.
+    pub fn inputs(&mut self) -> &[PathBuf] {
+        &self.loader().inputs
+    }
+
+    fn loader(&mut self) -> &mut Loader {
+        match &mut self.content {
+            Content::Scenes(_, assets) => &mut assets.loader,
+            Content::Model(_, loader) => loader,
+        }
+    }
+}

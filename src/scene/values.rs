@@ -1,0 +1,70 @@
+//! Numbers that check themselves while the file is parsed, so that a mistake has a line and column.
+
+use glam::Vec3;
+use serde::{Deserialize, Deserializer, de::Error};
+
+use crate::limits;
+
+macro_rules! checked {
+    ($($name:ident($inner:ty) = $test:expr, $expected:expr;)*) => {$(
+        #[derive(Clone, Copy, Debug, Default, PartialEq)]
+        pub struct $name(pub $inner);
+
+        impl<'de> Deserialize<'de> for $name {
+            fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+                let (value, test): (_, fn($inner) -> bool) = (<$inner>::deserialize(deserializer)?, $test);
+                match test(value) {
+                    true => Ok(Self(value)),
+                    false => Err(D::Error::custom(format_args!("expected {}, found {value}", $expected))),
+                }
+            }
+        }
+    )*};
+}
+
+checked! {
+    Real(f32) = f32::is_finite, "a finite number";
+    Positive(f32) = |value| value.is_finite() && value > 0.0, "a number above 0";
+    Amount(f32) = |value| value.is_finite() && value >= 0.0, "a number that is 0 or more";
+    Fraction(f32) = |value| (0.0..=1.0).contains(&value), "a number from 0 to 1";
+    Channel(f32) = |value| (0.0..=10.0).contains(&value), "a colour value from 0 to 1 (divide bytes by 255)";
+    Angle(f32) = |value| value > 0.0 && value < 180.0, "an angle between 0 and 180 degrees";
+    Crease(f32) = |value| (0.0..=180.0).contains(&value), "an angle from 0 to 180 degrees";
+    LineWidth(f32) = |value| value > 0.0 && value <= limits::LINE_WIDTH, "a width above 0 and up to 64 pixels";
+    Version(u32) = |value| value == 1, "version 1, the newest that this Rastrum reads";
+}
+
+/// Three numbers.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(from = "(Real, Real, Real)")]
+pub struct Triple(pub Vec3);
+
+impl From<(Real, Real, Real)> for Triple {
+    fn from((x, y, z): (Real, Real, Real)) -> Self {
+        Self(Vec3::new(x.0, y.0, z.0))
+    }
+}
+
+/// Three numbers that are not all 0.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(try_from = "Triple")]
+pub struct Direction(pub Vec3);
+
+impl TryFrom<Triple> for Direction {
+    type Error = &'static str;
+
+    fn try_from(Triple(vector): Triple) -> Result<Self, Self::Error> {
+        vector.try_normalize().map(|_| Self(vector)).ok_or("expected a direction, found a vector of length 0")
+    }
+}
+
+/// Red, green and blue in sRGB.
+#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
+#[serde(from = "(Channel, Channel, Channel)")]
+pub struct Color(pub Vec3);
+
+impl From<(Channel, Channel, Channel)> for Color {
+    fn from((red, green, blue): (Channel, Channel, Channel)) -> Self {
+        Self(Vec3::new(red.0, green.0, blue.0))
+    }
+}

@@ -1,0 +1,46 @@
+//! The words in the window's title and overlay.
+
+use std::fmt::Write;
+
+use bevy_ecs::prelude::*;
+
+use super::bindings::BINDINGS;
+use crate::{
+    ecs::{Camera, Clock, SceneSettings},
+    scene::Playlist,
+};
+
+pub fn scene_name(world: &World) -> &str {
+    world.get_resource::<Playlist>().map_or("untitled", |playlist| &playlist.names()[playlist.current()])
+}
+
+/// The scene, the frame time, and whatever the keys have changed.
+pub fn write_status(text: &mut String, world: &World, milliseconds: f64) -> std::fmt::Result {
+    let settings = &world.resource::<SceneSettings>().0;
+    text.clear();
+    write!(text, "{}  {milliseconds:.1} ms  {:?}", scene_name(world), settings.antialias)?;
+    if let Some(shading) = settings.shading {
+        write!(text, "  {shading:?}")?;
+    }
+    let notes = [
+        (settings.cull == Some(true), "culling on"),
+        (settings.cull == Some(false), "culling off"),
+        (!settings.shadows, "no shadows"),
+        (!world.resource::<Camera>().is_perspective(), "orthographic"),
+        (world.resource::<Clock>().paused, "paused"),
+        (true, "H: help"),
+    ];
+    notes.iter().filter(|(applies, _)| *applies).try_for_each(|(_, note)| write!(text, "  {note}"))
+}
+
+/// The keys, with the scenes in a column beside them.
+pub fn help(world: &World) -> String {
+    let names = world.get_resource::<Playlist>().map_or(&[][..], Playlist::names);
+    let row = |row: usize| {
+        let (keys, meaning) = BINDINGS.get(row).map_or(("", ""), |binding| (binding.keys, binding.meaning));
+        let digit = if row < 10 { ((row + 1) % 10).to_string() } else { " ".into() };
+        let scene = names.get(row).map_or(String::new(), |name| format!("{digit} {name}"));
+        format!("\n{keys:22}{meaning:52}{scene}").trim_end().to_owned()
+    };
+    (0..BINDINGS.len().max(names.len().min(40))).map(row).collect()
+}
