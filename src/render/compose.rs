@@ -186,14 +186,7 @@ pub fn write_blocks<S: Simd, T: bytemuck::Pod>(
             *blocks = transpose_quarters(*blocks);
         }
         for line in 0..4 {
-            let (whole, rest) = bytemuck::cast_slice_mut::<T, f32>(region.row(4 * row + line as u32))
-                .as_chunks_mut::<LANES>();
-            for (pixels, lines) in whole.iter_mut().zip(groups.iter()) {
-                lines[line].store_array(pixels);
-            }
-            if !rest.is_empty() {
-                rest.copy_from_slice(&groups[whole.len()][line].as_slice()[..rest.len()]);
-            }
+            region.stream_row(4 * row + line as u32, #[inline(always)] |group| groups[group][line]);
         }
     }
 }

@@ -8,6 +8,8 @@ use std::{
 
 use glam::UVec2;
 
+use super::*;
+
 /// A row-major image that hands out each of its squares exactly once.
 pub struct Canvas<'a, T> {
     pixels: *mut T,
@@ -71,7 +73,7 @@ impl<T> Region<'_, T> {
 
     /// Row `y` of the square, or nothing below its last row.
     #[inline(always)]
-    pub fn row(&mut self, y: u32) -> &mut [T] {
+    fn row(&mut self, y: u32) -> &mut [T] {
         if y >= self.size.y {
             return &mut [];
         }
@@ -79,5 +81,56 @@ impl<T> Region<'_, T> {
         // SAFETY: `Canvas::new` checked that the image fits its slice, and its queue holds each
         // square once, so no other region reaches these pixels.
         unsafe { std::slice::from_raw_parts_mut(self.canvas.pixels.add(start), self.size.x as usize) }
+    }
+}
+
+impl<T: Pod> Region<'_, T> {
+    /// Writes sixteen words at a time along row `y`, as far as the row goes.
+    ///
+    /// Whole cache lines are streamed: they skip the cache, where they would first have to be read
+    /// and would then push out the tile's own buffers.
+    #[inline(always)]
+    pub fn stream_row<S: Simd>(&mut self, y: u32, mut vector: impl FnMut(usize) -> Floats<S>) {
+        let (whole, rest) = bytemuck::cast_slice_mut::<T, f32>(self.row(y)).as_chunks_mut::<LANES>();
+        for (k, words) in whole.iter_mut().enumerate() {
+            stream(vector(k), words);
+        }
+        if !rest.is_empty() {
+            rest.copy_from_slice(&vector(whole.len()).as_slice()[..rest.len()]);
+        }
+    }
+}
+
+#[inline(always)]
+fn stream<S: Simd>(vector: Floats<S>, words: &mut [f32; LANES]) {
+    #[cfg(target_arch = "x86_64")]
+    if words.as_ptr().cast::<FloatLanes>().is_aligned() {
+        use std::arch::x86_64::*;
+        let (level, start, (low, high)) = (vector.simd.level(), words.as_mut_ptr(), vector.split());
+        // SAFETY: `words` is one aligned cache line, and each token proves its instruction set.
+        // The region fences these stores when it is dropped, before anything can read them.
+        return unsafe {
+            if level.as_avx512().is_some() {
+                _mm512_stream_ps(start, vector.into());
+            } else if level.as_avx2().is_some() {
+                _mm256_stream_ps(start, low.into());
+                _mm256_stream_ps(start.add(8), high.into());
+            } else {
+                for (k, quarter) in shuffle::quarters(vector).into_iter().enumerate() {
+                    _mm_stream_ps(start.add(4 * k), quarter.into());
+                }
+            }
+        };
+    }
+    vector.store_array(words);
+}
+
+impl<T> Drop for Region<'_, T> {
+    fn drop(&mut self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 CPU has SSE.
+        unsafe {
+            std::arch::x86_64::_mm_sfence();
+        }
     }
 }

@@ -15,13 +15,13 @@ pub fn gather_quads<S: Simd>(words: &[f32], starts: Ints<S>) -> [Floats<S>; 4] {
     let last = words.len().checked_sub(4).expect("a gather needs four words");
     let starts = starts.bitcast::<u32x16<S>>().min(last.min(u32::MAX as usize) as u32);
     let (simd, starts) = (starts.simd, starts.to_array());
+    // Sixteen loads from memory are much faster than the lane extractions that LLVM would prefer.
+    let starts = std::hint::black_box(&starts);
     macro_rules! quad {
         ($lane:expr) => {
             // SAFETY: each start was clamped to `last`, so four words from it lie inside `words`.
-            // The volatile read keeps the starts in memory, where a load beats a lane extraction.
             f32x4::load_array(simd, unsafe {
-                let start = std::ptr::read_volatile(&starts[$lane]);
-                words.as_ptr().add(start as usize).cast::<[f32; 4]>().read_unaligned()
+                words.as_ptr().add(starts[$lane] as usize).cast::<[f32; 4]>().read_unaligned()
             })
         };
     }
