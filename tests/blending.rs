@@ -1,0 +1,97 @@
+//! Transparency, multisampling and ties.
+
+use rastrum::{Picture, SceneSettings};
+
+use crate::support::*;
+
+fn sheet(z: f64, turn: f64, color: &str, alpha: f64) -> String {
+    let transform = format!("translation: (0, 0, {z}), rotation: (90, {turn}, 0), scale: (30, 1, 30)");
+    format!(
+        "(mesh: Plane, transform: ({transform}), material: (shading: Unlit, color: {color}, alpha: {alpha}))"
+    )
+}
+
+fn stack(antialias: &str, sheets: &[String]) -> Picture {
+    draw(&format!("{FACING}, antialias: {antialias}, entities: [{}]", sheets.join(",")), 8, 8)
+}
+
+const RED: &str = "(1, 0, 0)";
+const GREEN: &str = "(0, 1, 0)";
+const BLUE: &str = "(0, 0, 1)";
+
+#[test]
+fn layers_blend_far_to_near_in_linear_light_whatever_order_they_are_written_in() {
+    for antialias in ["Off", "Msaa4"] {
+        let mut sheets = [
+            sheet(2.0, 0.0, RED, 0.5),
+            sheet(1.0, 0.0, GREEN, 0.25),
+            sheet(0.0, 0.0, BLUE, 1.0),
+            sheet(-1.0, 0.0, RED, 0.9),
+        ];
+        for _ in 0..4 {
+            assert_light(stack(antialias, &sheets).pixel(3, 5), [0.5, 0.125, 0.375]);
+            sheets.rotate_left(1);
+        }
+    }
+}
+
+#[test]
+fn crossing_sheets_are_in_order_on_both_sides() {
+    for antialias in ["Off", "Msaa4"] {
+        let picture = stack(antialias, &[sheet(0.0, 30.0, RED, 0.5), sheet(0.0, -30.0, GREEN, 0.5)]);
+        assert_light(picture.pixel(1, 4), [0.5, 0.25, 0.0]);
+        assert_light(picture.pixel(6, 4), [0.25, 0.5, 0.0]);
+    }
+}
+
+#[test]
+fn at_equal_depth_the_later_entity_is_on_top() {
+    let at_zero = |layers: [(&str, f64); 2]| {
+        stack("Off", &layers.map(|(color, alpha)| sheet(0.0, 0.0, color, alpha))).pixel(4, 4)
+    };
+    assert_light(at_zero([(RED, 1.0), (GREEN, 1.0)]), [0.0, 1.0, 0.0]);
+    assert_light(at_zero([(RED, 1.0), (GREEN, 0.25)]), [0.75, 0.25, 0.0]);
+    assert_light(at_zero([(RED, 0.5), (GREEN, 1.0)]), [0.0, 1.0, 0.0]);
+    assert_light(at_zero([(RED, 0.5), (GREEN, 0.5)]), [0.25, 0.5, 0.0]);
+}
+
+#[test]
+fn hundreds_of_layers_add_up() {
+    let sheets: Vec<_> = (0..300).map(|layer| sheet(f64::from(layer) / 100.0, 0.0, RED, 0.004)).collect();
+    assert_light(stack("Off", &sheets).pixel(4, 4), [1.0 - 0.996_f64.powi(300), 0.0, 0.0]);
+}
+
+#[test]
+fn light_is_clamped_before_it_is_blended() {
+    let glare = format!(
+        "({WALL}, material: (alpha: 0.5)), (light: Directional(direction: (0, 0, -1), intensity: 50))"
+    );
+    assert_eq!(draw(&format!("{FACING}, entities: [{glare}]"), 8, 8).pixel(4, 4)[0], 188);
+}
+
+/// A white sheet over the left half of the middle column of a picture 9 wide.
+fn half_covered(alpha: f64) -> rastrum::Engine {
+    let transform = "translation: (-50, 0, 0), rotation: (90, 0, 0), scale: (100, 1, 100)";
+    scene(
+        &format!(
+            "{FACING}, antialias: Msaa4, entities: [(mesh: Plane, transform: ({transform}), material: (shading: Unlit, alpha: {alpha}))]"
+        ),
+        9,
+        8,
+    )
+}
+
+#[test]
+fn half_black_and_half_white_resolves_to_188() {
+    let picture = half_covered(1.0).render(0.0).clone();
+    assert_eq!([3, 4, 5].map(|x| picture.pixel(x, 2)[0]), [255, 188, 0]);
+    assert_light(half_covered(0.5).render(0.0).pixel(4, 2), [0.25; 3]);
+}
+
+#[test]
+fn a_transparent_background_leaves_clean_edges() {
+    let mut engine = half_covered(1.0);
+    engine.world.resource_mut::<SceneSettings>().0.background.w = 0.0;
+    let picture = engine.render(0.0);
+    assert_eq!([3, 4, 5].map(|x| picture.pixel(x, 2)), [[255; 4], [255, 255, 255, 128], [0; 4]]);
+}

@@ -1,0 +1,113 @@
+//! The lighting equation and shadows, against values worked out by hand.
+
+use crate::support::*;
+
+/// The pixel that looks straight down the Z axis at the origin.
+fn middle(ambient: f64, entities: &str) -> [u8; 4] {
+    draw(&format!("{FACING}, ambient: ({ambient}, {ambient}, {ambient}), entities: [{entities}]"), 9, 9)
+        .pixel(4, 4)
+}
+
+#[test]
+fn diffuse_light_follows_the_cosine_in_every_mode() {
+    // N.L = 4/5. sRGB 0.5 is 0.214 and sRGB 0.2 is 0.0331.
+    for shading in ["Flat", "Gouraud", "Phong"] {
+        let wall = format!("({WALL}, material: (shading: {shading}, color: (1, 0.5, 0)))");
+        let pixel =
+            middle(0.2, &format!("{wall}, (light: Directional(direction: (3, 0, -4), intensity: 0.5))"));
+        assert_light(pixel, [0.4331, 0.214 * 0.4331, 0.0]);
+    }
+}
+
+#[test]
+fn a_highlight_follows_the_half_vector() {
+    // The light is 60 degrees from the normal and the eye, so N.H = cos 30 and its 8th power is 81/256.
+    for shading in ["Flat", "Gouraud", "Phong"] {
+        let wall = format!(
+            "({WALL}, material: (shading: {shading}, color: (0, 0, 1), specular: (1, 0, 1), shininess: 8))"
+        );
+        let pixel = middle(0.0, &format!("{wall}, (light: Directional(direction: (0.8660254, 0, -0.5)))"));
+        assert_light(pixel, [81.0 / 256.0, 0.0, 0.5 + 81.0 / 256.0]);
+    }
+}
+
+#[test]
+fn light_from_behind_gives_neither_diffuse_nor_highlight() {
+    let wall = format!("({WALL}, material: (specular: (1, 1, 1), shininess: 1))");
+    assert_eq!(middle(0.0, &format!("{wall}, (light: Directional(direction: (1, 0, 0.1)))")), [0, 0, 0, 255]);
+}
+
+#[test]
+fn a_point_light_falls_off_with_the_square_and_gouraud_sees_it_only_at_corners() {
+    let lamp = "(transform: (translation: (0, 0, 2)), light: Point(intensity: 2))";
+    let square = |shading| {
+        format!(
+            "(mesh: Plane, transform: (rotation: (90, 0, 0), scale: (2, 1, 2)), material: (shading: {shading}))"
+        )
+    };
+    assert_light(middle(0.0, &format!("{}, {lamp}", square("Phong"))), [0.5; 3]);
+    // A corner is sqrt(6) away, with N.L = 2 / sqrt(6).
+    assert_light(middle(0.0, &format!("{}, {lamp}", square("Gouraud"))), [2.0 / 6.0 * 2.0 / 6_f64.sqrt(); 3]);
+}
+
+#[test]
+fn normals_go_through_the_inverse_transpose() {
+    // A slope of 45 degrees, stretched to twice its width, has the normal (1, 0, 2) / sqrt(5).
+    let slope =
+        "(transform: (scale: (2, 1, 1)), children: [(mesh: Plane, transform: (rotation: (90, 45, 0)))])";
+    assert_light(
+        middle(0.0, &format!("{slope}, (light: Directional(direction: (-1, 0, 0)))")),
+        [1.0 / 5_f64.sqrt(); 3],
+    );
+}
+
+#[test]
+fn a_lights_direction_turns_with_its_entity() {
+    let light = "(transform: (rotation: (60, 0, 0)), light: Directional(direction: (0, -1, 0)))";
+    assert_light(middle(0.0, &format!("({WALL}), {light}")), [0.75_f64.sqrt(); 3]);
+}
+
+#[test]
+fn the_back_of_a_double_sided_face_is_lit_with_its_normal_reversed() {
+    for (shading, mirror) in [("Flat", 1), ("Gouraud", 1), ("Phong", 1), ("Gouraud", -1), ("Phong", -1)] {
+        let back = format!(
+            "(mesh: Plane, transform: (rotation: (-90, 0, 0), scale: ({mirror}, 1, 1)), material: (shading: {shading}, double_sided: true))"
+        );
+        assert_light(middle(0.0, &format!("{back}, (light: Directional(direction: (3, 0, -4)))")), [0.8; 3]);
+    }
+}
+
+#[test]
+fn a_shadow_falls_where_the_geometry_says_from_either_side_of_its_caster() {
+    for (shading, facing) in [("Phong", 90), ("Gouraud", -90), ("Flat", 90)] {
+        let caster = format!(
+            "(mesh: Plane, transform: (translation: (-6, 0, 7), rotation: ({facing}, 0, 0), scale: (2, 1, 4)))"
+        );
+        let light = "(light: Directional(direction: (1, 0, -1), shadows: true))";
+        let picture = draw(
+            &format!(
+                "{FACING}, ambient: (0, 0, 0), entities: [({WALL}, material: (shading: {shading}, casts_shadow: false)), {caster}, {light}]"
+            ),
+            6,
+            8,
+        );
+        assert_eq!(
+            sketch(&picture),
+            ["######", "######", "###..#", "###..#", "###..#", "###..#", "######", "######"]
+        );
+        assert_light(picture.pixel(0, 0), [0.5_f64.sqrt(); 3]);
+    }
+}
+
+#[test]
+fn a_lone_lit_plane_has_no_shadowed_pixel_at_any_size_or_angle() {
+    for size in [0.001, 1.0, 10_000.0] {
+        for direction in ["(0, -1, 0)", "(1, -1, 0.3)", "(1, -0.05, 0.7)"] {
+            let [with, without] = [true, false].map(|shadows| {
+                let plane = format!("(mesh: Plane, transform: (scale: ({size}, {size}, {size})))");
+                draw(&format!("entities: [{plane}, (light: Directional(direction: {direction}, shadows: {shadows}))]"), 160, 120)
+            });
+            assert_eq!(differing(&with, &without, 0), 0, "size {size}, light {direction}");
+        }
+    }
+}

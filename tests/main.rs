@@ -1,0 +1,13 @@
+//! Every test that goes through the public interface or the binary, a file for each feature.
+
+mod blending;
+mod commands;
+mod coverage;
+mod demo;
+mod lighting;
+mod obj;
+mod reference;
+mod scene_files;
+mod support;
+mod systems;
+mod textures;
