@@ -1,0 +1,80 @@
+#!/usr/bin/env bash
+# Drives the real window on both surfaces under Xvfb. Usage: tests/window.sh BINARY
+# Needs Xvfb, xdotool, ImageMagick and, for the pixels surface, a Vulkan driver such as lavapipe.
+set -euo pipefail
+binary=$(realpath "$1")
+[[ ${UNDER_XVFB:-} ]] || UNDER_XVFB=1 exec xvfb-run --auto-servernum --server-args='-screen 0 1280x800x24' "$0" "$binary"
+
+folder=$(mktemp -d)
+trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$folder"' EXIT
+cd "$folder"
+export XDG_RUNTIME_DIR=$folder
+passed=0
+
+# eventually WHAT COMMAND...: retries for twenty seconds, since the window answers in its own time.
+eventually() {
+    local what=$1 deadline=$((SECONDS + 20))
+    shift
+    until "$@" >/dev/null 2>&1; do
+        ((SECONDS < deadline)) || { echo "FAILED on $surface: $what"; exit 1; }
+        sleep 0.1
+    done
+    echo "ok on $surface: $what"
+    passed=$((passed + 1))
+}
+
+titled() { window=$(xdotool search --onlyvisible --name "^Rastrum - $1\$"); }
+press() { xdotool windowfocus --sync "$window" key "$@"; }
+ended() { ! kill -0 "$viewer"; }
+
+# The window must hold exactly what `render` draws, apart from the overlay's top and bottom rows.
+shows() {
+    local size=$1
+    shift
+    "$binary" render "$@" --size "$size" -o wanted.png
+    import -window root -crop "$size+0+0" +repage seen.png
+    convert wanted.png -alpha off -shave 0x30 wanted.ppm
+    convert seen.png -alpha off -shave 0x30 -depth 8 seen.ppm
+    cmp wanted.ppm seen.ppm
+}
+differs() { ! shows "$@"; }
+
+write_config() {
+    cat >config.ron <<RON
+(scenes: [
+    (name: "cube", entities: [(mesh: Cube, material: (color: $1))]),
+    (name: "ring", entities: [(mesh: Torus, material: (texture: (pattern: Bricks)))]),
+])
+RON
+}
+
+for surface in software pixels; do
+    write_config "(1, 0.3, 0.2)"
+    "$binary" --surface "$surface" --size 480x360 &
+    viewer=$!
+    eventually "the window opens on the first scene" titled cube
+    eventually "it shows that scene" shows 480x360 --scene cube
+    press 2
+    eventually "2 switches the scene" titled ring
+    eventually "it shows the second scene" shows 480x360 --scene ring
+    press p
+    eventually "P saves the picture without the overlay" cmp ring-001.png wanted.png
+    press m m
+    eventually "M changes the shading" shows 480x360 --scene ring --shading wireframe
+    press Tab
+    eventually "Tab wraps round" shows 480x360 --scene cube
+    xdotool mousemove 200 200 mousedown 1 mousemove 230 210 mousemove 260 220 mouseup 1
+    eventually "a drag orbits" differs 480x360 --scene cube
+    for step in $(seq 40); do
+        xdotool windowsize "$window" $((300 + 11 * step)) $((200 + 7 * step))
+        sleep 0.01
+    done
+    sleep 0.3
+    press r
+    eventually "it survives a resize drag, and R resets" shows 740x480 --scene cube
+    press Escape
+    eventually "Esc quits" ended
+    wait "$viewer"
+    rm -f ring-*.png
+done
+echo "$passed passed, 0 failed"
