@@ -186,7 +186,11 @@ pub fn write_blocks<S: Simd, T: bytemuck::Pod>(
             *blocks = transpose_quarters(*blocks);
         }
         for line in 0..4 {
-            region.stream_row(4 * row + line as u32, #[inline(always)] |group| groups[group][line]);
+            region.stream_row(
+                4 * row + line as u32,
+                #[inline(always)]
+                |group| groups[group][line],
+            );
         }
     }
 }
