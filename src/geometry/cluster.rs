@@ -1,14 +1,12 @@
-//! Geometry as the renderer reads it: meshlets in clusters of sixteen, one to a SIMD lane.
+//! Meshlets in clusters of sixteen, one to a SIMD lane.
 
-use std::{array, fmt};
+use std::array;
 
 use glam::{Vec3, Vec4};
-use rayon::prelude::*;
 
 use super::{
-    Bounds, DEFAULT_CREASE, Meshlet, Topology, TriangleMesh, Vertex,
+    Bounds, Meshlet, TriangleMesh, Vertex,
     meshlet::{MAX_TRIANGLES, MAX_VERTICES, VertexSet, pack_color, pack_normal},
-    partition::partition,
 };
 use crate::simd::{FloatLanes, IntLanes, LANES};
 
@@ -32,106 +30,6 @@ impl Source for TriangleMesh {
     }
 }
 
-/// A mesh prepared for drawing. It never changes, so any number of entities can share it.
-pub struct Geometry {
-    pub(crate) clusters: Vec<Cluster>,
-    bounds: Bounds,
-    triangle_count: usize,
-    pub(crate) topology: Topology,
-    pub(crate) has_normals: bool,
-    /// Whether any vertex has an alpha below 1.
-    pub(crate) translucent: bool,
-}
-
-impl Geometry {
-    /// Packs a mesh, making any normals that it lacks.
-    ///
-    /// # Panics
-    /// If a triangle names a vertex that the mesh does not have.
-    pub fn new(mut mesh: TriangleMesh) -> Self {
-        if mesh.topology == Topology::Triangles {
-            mesh.fill_normals(DEFAULT_CREASE);
-        }
-        let (order, ends) = partition(&mesh);
-        let piece =
-            |k: usize| &order[k.checked_sub(1).map_or(0, |last| ends[last] as usize)..ends[k] as usize];
-        let cluster = |first| Cluster::new(&mesh, (first..ends.len().min(first + LANES)).map(piece));
-        let clusters = (0..ends.len()).into_par_iter().step_by(LANES).map(cluster).collect();
-        Self {
-            topology: mesh.topology,
-            has_normals: !mesh.normals.is_empty(),
-            translucent: mesh.colors.iter().any(|color| color.w < 1.0),
-            ..Self::from_clusters(clusters)
-        }
-    }
-
-    pub(super) fn from_clusters(clusters: Vec<Cluster>) -> Self {
-        let bounds = clusters.iter().fold(Bounds::EMPTY, |bounds, cluster| bounds.union(cluster.bounds));
-        let ranges = clusters.iter().flat_map(|cluster| &cluster.ranges[..cluster.len]);
-        let triangle_count = ranges.map(|range| usize::from(range.triangle_count)).sum();
-        Self {
-            clusters,
-            bounds,
-            triangle_count,
-            topology: Topology::Triangles,
-            has_normals: true,
-            translucent: false,
-        }
-    }
-
-    /// The box around every vertex in use.
-    pub fn bounds(&self) -> Bounds {
-        self.bounds
-    }
-
-    /// The number of triangles, or of lines or points.
-    pub fn triangle_count(&self) -> usize {
-        self.triangle_count
-    }
-
-    pub(crate) fn has_colors(&self) -> bool {
-        self.clusters.first().is_some_and(|cluster| !cluster.colors.is_empty())
-    }
-
-    #[inline(always)]
-    pub(crate) fn meshlet(&self, index: MeshletIndex) -> Meshlet<'_> {
-        self.clusters[index as usize / LANES].meshlet(index as usize % LANES)
-    }
-
-    /// A few hundred vertices at most, from all over the mesh.
-    pub(crate) fn some_vertices(&self) -> impl Iterator<Item = Vec3> {
-        let clusters = self.clusters.iter().step_by(self.clusters.len() / 64 + 1);
-        let packets =
-            clusters.flat_map(|cluster| cluster.positions.iter().step_by(cluster.positions.len() / 4 + 1));
-        packets.flat_map(|[x, y, z]| (0..LANES).map(|k| Vec3::new(x.0[k], y.0[k], z.0[k])))
-    }
-
-    /// The highest value of `plane · (x, y, z, 1)` over the vertices, or `least` if that is higher.
-    pub(crate) fn reach(&self, plane: Vec4, least: f32) -> f32 {
-        // Starting with the most promising cluster lets the boxes rule out nearly all the others.
-        let promise = |cluster: &&Cluster| super::partition::sortable(cluster.bounds.reach(plane));
-        let clusters = self.clusters.iter().max_by_key(promise).into_iter().chain(&self.clusters);
-        clusters.fold(least, |best, cluster| {
-            if cluster.bounds.reach(plane) <= best {
-                return best;
-            }
-            let value =
-                |[x, y, z]: &[FloatLanes; 3], k: usize| plane.dot(Vec4::new(x.0[k], y.0[k], z.0[k], 1.0));
-            cluster
-                .positions
-                .iter()
-                .flat_map(|packet| (0..LANES).map(move |k| value(packet, k)))
-                .fold(best, f32::max)
-        })
-    }
-}
-
-impl fmt::Debug for Geometry {
-    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "Geometry({} {:?})", self.triangle_count, self.topology)
-    }
-}
-
 /// Where a meshlet's packets lie in its cluster.
 #[derive(Clone, Copy, Default)]
 struct Ranges {
@@ -151,9 +49,9 @@ pub struct Cluster {
     pub cone_axes: [FloatLanes; 3],
     pub cone_sines: FloatLanes,
     pub len: usize,
-    bounds: Bounds,
+    pub(super) bounds: Bounds,
     ranges: [Ranges; LANES],
-    positions: Vec<[FloatLanes; 3]>,
+    pub(super) positions: Vec<[FloatLanes; 3]>,
     normals: Vec<IntLanes>,
     uvs: Vec<[FloatLanes; 2]>,
     colors: Vec<[IntLanes; 2]>,
@@ -170,6 +68,10 @@ impl Cluster {
         cluster.triangles.shrink_to_fit();
         cluster.sources.shrink_to_fit();
         cluster
+    }
+
+    pub(super) fn meshlets(&self) -> impl Iterator<Item = Meshlet<'_>> {
+        (0..self.len).map(|lane| self.meshlet(lane))
     }
 
     #[inline(always)]

@@ -5,7 +5,7 @@
 //! at the near plane towards 0. Floats are densest near 0, which offsets the crowding of distant
 //! depths under perspective, so the far plane may be at infinity.
 
-use glam::{Mat4, UVec2, Vec2, Vec4};
+use glam::{Affine3A, Mat4, UVec2, Vec2, Vec3, Vec4};
 
 /// A pinhole or parallel projection onto a grid of pixels.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -30,6 +30,16 @@ impl Lens {
         let (x, y) =
             (Vec4::X * self.scale.x + w * self.center.x, Vec4::NEG_Y * self.scale.y + w * self.center.y);
         Mat4::from_cols(x, y, z, w).transpose()
+    }
+
+    /// Lays a drawing in front of everything else. Its units are pixels from the picture's middle,
+    /// with +Y up.
+    pub fn view_from_overlay(&self) -> Affine3A {
+        let distance = self.near + 1e-4 * if self.perspective { self.near } else { self.far - self.near };
+        let pixel = (if self.perspective { distance } else { 1.0 }) / self.scale;
+        let middle = (self.size.as_vec2() / 2.0 - self.center) * pixel * Vec2::new(1.0, -1.0);
+        Affine3A::from_translation(middle.extend(-distance))
+            * Affine3A::from_scale(Vec3::new(pixel.x, pixel.y, 0.0))
     }
 
     /// The near and far planes in screen space. What is seen has `plane · point >= 0`.

@@ -49,6 +49,14 @@ impl Meshlet<'_> {
         [low_half(first), low_half(first >> 16), low_half(second), low_half(second >> 16)]
     }
 
+    pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        let [a, b, c, _] =
+            self.triangles[triangle / LANES].0[triangle % LANES].to_le_bytes().map(usize::from);
+        [a, b, c].map(|vertex| {
+            Vec3::from_array(self.positions[vertex / LANES].each_ref().map(|axis| axis.0[vertex % LANES]))
+        })
+    }
+
     pub fn source(&self, triangle: usize) -> u32 {
         self.sources[triangle / LANES].0[triangle % LANES] as u32
     }

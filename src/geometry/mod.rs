@@ -3,16 +3,26 @@
 mod bounds;
 mod cluster;
 mod lens;
+mod lettering;
 mod mesh;
 mod meshlet;
 mod normals;
+mod packed;
 mod partition;
+mod random;
+pub mod shapes;
 mod solids;
+mod terrain;
 
 pub use bounds::Bounds;
-pub use cluster::{Cluster, Geometry, MeshletIndex};
+pub use cluster::{Cluster, MeshletIndex};
 pub use lens::Lens;
+pub use lettering::{Align, Lettering};
 pub use mesh::{Topology, TriangleMesh, Vertex, Welder};
 pub use meshlet::{Meshlet, corner_rows};
 pub use normals::{DEFAULT_CREASE, Smoothing};
+pub use packed::Geometry;
 pub use partition::sortable;
+pub use random::Random;
+pub use shapes::Inside;
+pub use terrain::{Grid, GridFaces, GridNormals, Terrain};

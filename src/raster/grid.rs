@@ -35,7 +35,13 @@ impl Samples {
     /// Each lane's x and y from its cell's top left corner, in eighths of a pixel.
     #[inline(always)]
     pub fn eighths<S: Simd>(self, simd: S) -> [Ints<S>; 2] {
-        let [x, y] = match self {
+        let [x, y] = self.offsets();
+        [Ints::load_array(simd, x), Ints::load_array(simd, y)]
+    }
+
+    #[inline(always)]
+    fn offsets(self) -> [[i32; LANES]; 2] {
+        match self {
             Self::One => [
                 [4, 12, 20, 28, 4, 12, 20, 28, 4, 12, 20, 28, 4, 12, 20, 28],
                 [4, 4, 4, 4, 12, 12, 12, 12, 20, 20, 20, 20, 28, 28, 28, 28],
@@ -44,8 +50,20 @@ impl Samples {
                 [3, 11, 19, 27, 7, 15, 23, 31, 1, 9, 17, 25, 5, 13, 21, 29],
                 [1, 1, 1, 1, 3, 3, 3, 3, 5, 5, 5, 5, 7, 7, 7, 7],
             ],
-        };
-        [Ints::load_array(simd, x), Ints::load_array(simd, y)]
+        }
+    }
+
+    /// Where a cell's samples are, in pixels from the tile's corner.
+    #[inline(always)]
+    pub fn positions<S: Simd>(self, simd: S, cell: Cell) -> [Floats<S>; 2] {
+        let [x, y] = self.eighths(simd);
+        let (left, top) = (32 * cell.column as i32, (32 / self as u32 * cell.row) as i32);
+        [(x + left).to_float::<Floats<S>>() * 0.125, (y + top).to_float::<Floats<S>>() * 0.125]
+    }
+
+    /// Subpixels from a pixel's left side to its sample in this row of samples.
+    pub(super) fn row_offset(self, row: usize) -> i32 {
+        self.offsets()[0][4 * (row % 4)] << (SUBPIXEL_BITS - 3)
     }
 
     /// Samples lie in the middle of columns and rows that are 2^this subpixels wide.

@@ -3,7 +3,12 @@
 //! A segment is widened along the axis on which it moves least. At a width of one pixel that covers
 //! one pixel in each column or row, as Bresenham's algorithm does.
 
-use super::{Culled, Placement, Setup, Tile, clip::distance, grid::SUBPIXEL_BITS, setup::Corners};
+use super::{
+    Culled, Placement, Setup, Tile,
+    clip::distance,
+    grid::SUBPIXEL_BITS,
+    setup::{Corners, Packet},
+};
 use crate::{
     geometry::{Topology, corner_rows},
     simd::*,
@@ -14,17 +19,15 @@ type Points<S> = [Floats<S>; 4];
 /// Lists the strokes of sixteen packed triangles, lines or points.
 #[simd]
 #[inline(never)]
-#[expect(clippy::too_many_arguments, reason = "the vectors must stay in registers")]
 pub fn prepare<S: Simd>(
     simd: S,
     setup: &mut Setup,
     tile: &Tile,
     placement: &Placement,
-    words: Ints<S>,
-    mut live: Mask<S>,
-    first_id: i32,
+    packet: &Packet<S>,
     clipped: bool,
 ) {
+    let Packet { words, mut live, .. } = *packet;
     let ([a, b, c], table) = (corner_rows(words), &setup.unprojected);
     let points = [table.lookup(simd, a), table.lookup(simd, b), table.lookup(simd, c)];
     let triangles = placement.topology == Topology::Triangles;
@@ -56,7 +59,7 @@ pub fn prepare<S: Simd>(
         let (from_low, from_high) = (shifted(from, -across, -down), shifted(from, across, down));
         let (to_low, to_high) = (shifted(to, -across, -down), shifted(to, across, down));
         for half in [[from_low, from_high, to_high], [from_low, to_high, to_low]] {
-            setup.push(tile, half, live, first_id, Culled::Neither, 0.0);
+            setup.push(tile, half, Packet { live, ..*packet }, Culled::Neither, 0.0);
         }
     }
 }

@@ -12,11 +12,13 @@ mod clip;
 mod grid;
 mod large;
 mod lines;
+mod odd_even;
 mod setup;
 mod sink;
 mod small;
 
 pub use clip::{Clipper, GUARD_BAND};
 pub use grid::{BLOCK_COLUMNS, BLOCKS, Cell, Layer, PixelRect, Samples, TILE, Tile};
+pub use odd_even::OddEven;
 pub use setup::{Culled, Placement, Setup};
-pub use sink::{DepthOnly, Nearest, Peel, Sink, Ties};
+pub use sink::{DepthOnly, Masked, Nearest, Peel, Sink, Ties};

@@ -50,6 +50,20 @@ pub struct Placement<'a> {
     pub line_width: f32,
     /// Pushes each triangle back by this many pixels' worth of its own slope, for shadow maps.
     pub slope_bias: f32,
+    /// Only triangles with lower numbers than this are drawn.
+    pub shown: u32,
+    /// Each triangle's turn, by its number, if the last one painted wins instead of the nearest.
+    /// The turn then takes the place of depth.
+    pub turns: Option<&'a [f32]>,
+}
+
+/// Sixteen triangles of a meshlet, on their way to being listed.
+#[derive(Clone, Copy)]
+pub(super) struct Packet<S: Simd> {
+    pub words: Ints<S>,
+    pub live: Mask<S>,
+    pub first_id: i32,
+    pub turns: Option<Floats<S>>,
 }
 
 /// Sixteen projected vertices, in subpixels from the tile's corner.
@@ -83,7 +97,7 @@ impl<S: Simd> Corners<S> {
 }
 
 /// [`Corners::project`] for one vertex. The arithmetic must be the same, or clipping opens cracks.
-fn project(point: Vec4, tile: &Tile, clipper: &Clipper) -> (IVec2, f32) {
+pub(super) fn project(point: Vec4, tile: &Tile, clipper: &Clipper) -> (IVec2, f32) {
     let scale = 1.0 / point.w;
     let snapped = (clipper.confine(point.xy() * scale) * SUBPIXELS).map(f32::round_ties_even).as_ivec2();
     (snapped - (tile.origin << SUBPIXEL_BITS), point.z * scale)
@@ -123,8 +137,20 @@ impl Setup {
         for (packet, words) in meshlet.triangles.iter().enumerate() {
             let (words, first) = (words.load(simd), (packet * LANES) as i32);
             let mut live = lane_numbers(simd).simd_lt(meshlet.triangle_count as i32 - first);
+            if placement.shown != u32::MAX {
+                live &=
+                    meshlet.sources[packet].load(simd).simd_lt(placement.shown.min(i32::MAX as u32) as i32);
+            }
+            let mut turns = None;
+            if let Some(all) = placement.turns {
+                turns = Some(Floats::load_array(
+                    simd,
+                    meshlet.sources[packet].0.map(|source| all[source as usize]),
+                ));
+            }
+            let packet = Packet { words, live, first_id: first_id + first, turns };
             if !solid {
-                lines::prepare(simd, self, tile, placement, words, live, first_id + first, clipped);
+                lines::prepare(simd, self, tile, placement, &packet, clipped);
                 continue;
             }
             let [a, b, c] = corner_rows(words);
@@ -138,12 +164,12 @@ impl Setup {
                 live &= (codes[0] & codes[1] & codes[2]).simd_eq(0);
                 let crossing = live & ((codes[0] | codes[1] | codes[2]) & 0xff).simd_ne(0);
                 for lane in set_bits(crossing.to_bitmask()) {
-                    self.push_clipped(simd, tile, placement, words[lane], first_id + first + lane as i32);
+                    self.push_clipped(simd, tile, placement, &packet, lane);
                 }
                 live &= !crossing;
             }
             let corners = [Corners::from_columns(a), Corners::from_columns(b), Corners::from_columns(c)];
-            self.push(tile, corners, live, first_id + first, placement.culled, placement.slope_bias);
+            self.push(tile, corners, Packet { live, ..packet }, placement.culled, placement.slope_bias);
         }
     }
 
@@ -183,17 +209,19 @@ impl Setup {
         }
     }
 
-    /// Lists the live ones among sixteen triangles, with ids from `first_id` up.
+    /// Lists the live ones among sixteen triangles.
     #[inline(always)]
     pub(super) fn push<S: Simd>(
         &mut self,
         tile: &Tile,
-        corners: [Corners<S>; 3],
-        live: Mask<S>,
-        first_id: i32,
+        mut corners: [Corners<S>; 3],
+        Packet { live, first_id, turns, .. }: Packet<S>,
         culled: Culled,
         slope_bias: f32,
     ) {
+        if let Some(turns) = turns {
+            (corners[0].depth, corners[1].depth, corners[2].depth) = (turns, turns, turns);
+        }
         // Most triangles of a dense mesh have no sample in their box.
         let [a, b, c] = corners;
         let (left, right) = (a.x.min(b.x).min(c.x), a.x.max(b.x).max(c.x));
@@ -211,7 +239,15 @@ impl Setup {
     }
 
     #[cold]
-    fn push_clipped<S: Simd>(&mut self, simd: S, tile: &Tile, placement: &Placement, word: i32, id: i32) {
+    fn push_clipped<S: Simd>(
+        &mut self,
+        simd: S,
+        tile: &Tile,
+        placement: &Placement,
+        packet: &Packet<S>,
+        lane: usize,
+    ) {
+        let (word, id) = (packet.words[lane], packet.first_id + lane as i32);
         let [polygon, scratch] = &mut self.polygon;
         polygon.clear();
         polygon.extend(word.to_le_bytes()[..3].iter().map(|&row| {
@@ -222,7 +258,10 @@ impl Setup {
             return;
         }
         placement.clipper.clip(polygon, scratch);
-        let corner = |k: usize| project(polygon[k].0.as_vec4(), tile, placement.clipper);
+        let corner = |k: usize| {
+            let (point, depth) = project(polygon[k].0.as_vec4(), tile, placement.clipper);
+            (point, packet.turns.map_or(depth, |turns| turns[lane]))
+        };
         for k in 2..polygon.len() {
             let corners = [corner(0), corner(k - 1), corner(k)];
             self.large.extend(LargeTriangle::new(corners, id, placement.culled, placement.slope_bias));

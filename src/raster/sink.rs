@@ -11,6 +11,22 @@ pub trait Sink {
     fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32);
 }
 
+/// Passes on only the samples that `keep` gives a bit for. Cut-outs and exact curves use it.
+pub struct Masked<'a, K> {
+    pub sink: &'a mut K,
+    pub keep: &'a mut dyn FnMut(Cell, i32) -> u16,
+}
+
+impl<K: Sink> Sink for Masked<'_, K> {
+    #[inline(always)]
+    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let kept = (self.keep)(cell, id);
+        if kept != 0 {
+            self.sink.cover(cell, covered & Mask::from_bitmask(depth.simd, kept.into()), depth, id);
+        }
+    }
+}
+
 /// Keeps only the nearest depth, for shadow maps.
 pub struct DepthOnly<'a>(pub &'a mut Layer);
 

@@ -20,14 +20,23 @@ pub struct Placed {
     pub shading: Shading,
     /// The width of its strokes in pixels, or 0 if it has none.
     pub line_width: f32,
+    /// Whether its depths are turns, which its boxes say nothing about.
+    in_turns: bool,
 }
 
 impl Placed {
     fn new(draw: &Draw, pass: &Pass, screen_from_view: &Mat4, settings: &Settings) -> Self {
-        let view_from_model = pass.view.view_from_world * *draw.world_from_model;
-        let shading = Surface::shading_for(draw.geometry, settings.shading.unwrap_or(draw.material.shading));
-        let one_sided =
-            pass.purpose != Purpose::Shadow && settings.cull.unwrap_or(!draw.material.double_sided);
+        let view_from_world =
+            if draw.overlay { pass.view.lens.view_from_overlay() } else { pass.view.view_from_world };
+        let view_from_model = view_from_world * *draw.world_from_model;
+        let shading = if draw.overlay {
+            Shading::Unlit
+        } else {
+            Surface::shading_for(draw.geometry, draw.material, settings.shading)
+        };
+        let one_sided = pass.purpose != Purpose::Shadow
+            && !draw.overlay
+            && settings.cull.filter(|_| !draw.geometry.is_drawing).unwrap_or(!draw.material.double_sided);
         let culled = match one_sided && draw.geometry.topology == Topology::Triangles {
             false => Culled::Neither,
             true if view_from_model.matrix3.as_dmat3().determinant() < 0.0 => Culled::CounterClockwise,
@@ -42,6 +51,7 @@ impl Placed {
             culled,
             shading,
             line_width,
+            in_turns: draw.turns.is_some(),
         }
     }
 }
@@ -168,7 +178,9 @@ impl<'a> Binner<'a> {
             let clipped = (lost | crossing | beyond_guard).to_bitmask();
             let [left, right] = pixel_range(left - margin, right + margin, size.x, lost);
             let [top, bottom] = pixel_range(top - margin, bottom + margin, size.y, lost);
-            let nearest = lost.select(floats(simd, f32::INFINITY), nearest * 1.0001).to_array();
+            let nearest = (lost | Mask::splat(simd, self.placed.in_turns))
+                .select(floats(simd, f32::INFINITY), nearest * 1.0001)
+                .to_array();
 
             for lane in set_bits(live.to_bitmask()) {
                 let meshlet = (number * LANES + lane) as MeshletIndex;

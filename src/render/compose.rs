@@ -185,11 +185,11 @@ pub fn write_blocks<S: Simd, T: bytemuck::Pod>(
             }
             *blocks = transpose_quarters(*blocks);
         }
-        for line in 0..4 {
+        for line in 0..4_u32 {
             region.stream_row(
-                4 * row + line as u32,
+                4 * row + line,
                 #[inline(always)]
-                |group| groups[group][line],
+                |group| groups[group][line as usize],
             );
         }
     }

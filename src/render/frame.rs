@@ -29,6 +29,18 @@ impl Antialias {
     }
 }
 
+/// How it is decided which triangle shows.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
+pub enum HiddenSurfaces {
+    /// The nearest at each sample. This is always right.
+    #[default]
+    DepthBuffer,
+    /// The painter's algorithm: whole triangles, far to near by their middles.
+    Painter,
+    /// Whole triangles, in the order of the entities and of their files.
+    FileOrder,
+}
+
 /// What applies to a whole scene. Colours are in [`Settings::color_space`].
 #[derive(Clone, Debug)]
 pub struct Settings {
@@ -40,6 +52,8 @@ pub struct Settings {
     pub antialias: Antialias,
     /// The values that arithmetic is done on.
     pub color_space: ColorSpace,
+    /// How it is decided which triangle shows.
+    pub hidden_surfaces: HiddenSurfaces,
     /// Replaces every material's shading.
     pub shading: Option<Shading>,
     /// Drops the back faces of every material, or of none.
@@ -55,6 +69,7 @@ impl Default for Settings {
             ambient: Vec3::splat(0.1),
             antialias: Antialias::Off,
             color_space: ColorSpace::Linear,
+            hidden_surfaces: HiddenSurfaces::DepthBuffer,
             shading: None,
             cull: None,
             shadows: true,
@@ -71,6 +86,12 @@ pub struct Draw<'a> {
     pub blended: bool,
     /// Its turn in the pass: opaque draws near to far, then blended ones far to near.
     pub turn: u32,
+    /// Whether its "world" is the picture itself: see [`Lens::view_from_overlay`](crate::geometry::Lens).
+    pub overlay: bool,
+    /// Only triangles with lower numbers than this are drawn.
+    pub shown: u32,
+    /// Without a depth buffer, each triangle's turn as a depth that rises with it.
+    pub turns: Option<&'a [f32]>,
 }
 
 pub struct Light {

@@ -6,6 +6,7 @@ use super::{
     Draw, Purpose,
     bin::{Bins, Item},
     spans::TRIANGLE_BITS,
+    stencil::Stencil,
 };
 use crate::{
     geometry::Meshlet,
@@ -23,6 +24,13 @@ pub struct PassData<'a> {
     pub draws: &'a [Draw<'a>],
     pub bins: &'a Bins,
     pub clipper: &'a Clipper,
+}
+
+/// The rasterizer's working space.
+#[derive(Default)]
+pub struct Tools {
+    setup: Setup,
+    stencil: Stencil,
 }
 
 /// The items of one draw.
@@ -121,7 +129,7 @@ impl Items {
         queued: Queued,
         pass: &PassData,
         tile: &Tile,
-        setup: &mut Setup,
+        Tools { setup, stencil }: &mut Tools,
         sink: &mut impl Sink,
     ) {
         let (slot, item) = (queued.slot(), self.item(queued));
@@ -134,9 +142,14 @@ impl Items {
             wireframe: placed.shading == Shading::Wireframe,
             line_width: placed.line_width,
             slope_bias: if pass.purpose == Purpose::Shadow { SHADOW_SLOPE_BIAS } else { 0.0 },
+            shown: draw.shown,
+            turns: draw.turns,
         };
         let meshlet = draw.geometry.meshlet(item.meshlet);
         setup.prepare(simd, tile, &placement, &meshlet, (slot << TRIANGLE_BITS) as i32, item.clipped);
-        setup.fill(simd, tile, sink);
+        match &draw.geometry.inside {
+            None => setup.fill(simd, tile, sink),
+            Some(inside) => stencil.fill_shape(simd, inside, setup, &placement, tile, sink),
+        }
     }
 }

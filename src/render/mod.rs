@@ -14,10 +14,11 @@ mod picture;
 mod renderer;
 mod shadow_views;
 mod spans;
+mod stencil;
 mod tile;
 mod view;
 
-pub use frame::{Antialias, Draw, Frame, Light, Pass, Purpose, Settings};
+pub use frame::{Antialias, Draw, Frame, HiddenSurfaces, Light, Pass, Purpose, Settings};
 pub use picture::Picture;
 pub use renderer::Renderer;
 pub use shadow_views::ShadowPlanner;

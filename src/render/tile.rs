@@ -5,12 +5,12 @@ use std::ops::Range;
 use super::{
     Purpose,
     compose::Compositor,
-    items::{Items, PassData, Queued},
+    items::{Items, PassData, Queued, Tools},
     paint::Painter,
     spans::{Span, Spans},
 };
 use crate::{
-    raster::{Culled, DepthOnly, Layer, Nearest, Peel, PixelRect, Setup, Tile},
+    raster::{Culled, DepthOnly, Layer, Nearest, Peel, PixelRect, Tile},
     shade::{Lighting, Shader, Surface},
     simd::*,
 };
@@ -41,7 +41,7 @@ impl<S: Simd> ExtractToken for Stage<'_, S> {
 pub struct Worker {
     items: Items,
     queue: Vec<Queued>,
-    setup: Setup,
+    tools: Tools,
     pub opaque: Layer,
     /// The translucent layer being found.
     peeled: Layer,
@@ -64,7 +64,7 @@ impl Worker {
         tile: &Tile,
         number: usize,
     ) -> PixelRect {
-        let Self { items, queue, setup, opaque, .. } = self;
+        let Self { items, queue, tools, opaque, .. } = self;
         items.gather(pass, number);
         let source = |id| items.source(pass, id);
         for run in 0..items.first_blended() {
@@ -76,10 +76,10 @@ impl Worker {
                 }
                 match pass.purpose {
                     Purpose::Shadow => {
-                        items.rasterize(simd, queued, pass, tile, setup, &mut DepthOnly(opaque))
+                        items.rasterize(simd, queued, pass, tile, tools, &mut DepthOnly(opaque))
                     }
                     _ => {
-                        items.rasterize(simd, queued, pass, tile, setup, &mut Nearest { layer: opaque, ties })
+                        items.rasterize(simd, queued, pass, tile, tools, &mut Nearest { layer: opaque, ties })
                     }
                 }
             }
@@ -145,7 +145,7 @@ impl Worker {
     /// Returns whether there may be another layer.
     #[inline(always)]
     fn find_layer<S: Simd>(&mut self, stage: &Stage<S>, first: bool) -> bool {
-        let (Self { items, queue, setup, opaque, peeled, shaded, .. }, &Stage { simd, pass, tile, .. }) =
+        let (Self { items, queue, tools, opaque, peeled, shaded, .. }, &Stage { simd, pass, tile, .. }) =
             (self, stage);
         let source = |id| items.source(pass, id);
         let (mut deeper, mut kept) = (false, 0);
@@ -157,7 +157,7 @@ impl Worker {
             let mut peel =
                 Peel { nearest: Nearest { layer: peeled, ties }, opaque, last, found: 0, overlapped: 0 };
             if !waits && !opaque.hides(simd, item.rect, tile.samples, item.nearest) {
-                items.rasterize(simd, queued, pass, tile, setup, &mut peel);
+                items.rasterize(simd, queued, pass, tile, tools, &mut peel);
             }
             deeper |= waits || peel.overlapped != 0;
             queue[kept] = queued;
@@ -177,7 +177,7 @@ impl Worker {
             let surface = Surface {
                 material: draw.material,
                 shading: placed.shading,
-                topology: draw.geometry.topology,
+                geometry: draw.geometry,
                 view_from_model: &placed.view_from_model,
                 blended: run.blended,
                 two_sided: placed.culled == Culled::Neither,

@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
-use super::{Material, Shading};
+use super::{Material, Shading, mapping::Projector};
 use crate::{
     geometry::{Geometry, Topology},
     simd::*,
@@ -15,7 +15,7 @@ pub struct Surface<'a> {
     pub material: &'a Material,
     /// The material's own shading, unless the viewer or the mesh overrules it.
     pub shading: Shading,
-    pub topology: Topology,
+    pub geometry: &'a Geometry,
     pub view_from_model: &'a Affine3A,
     /// Whether alpha matters.
     pub blended: bool,
@@ -24,9 +24,11 @@ pub struct Surface<'a> {
 }
 
 impl Surface<'_> {
-    /// The shading that `geometry` can have when `wanted` is asked for.
-    pub fn shading_for(geometry: &Geometry, wanted: Shading) -> Shading {
+    /// The shading of a draw, given the one that the viewer asks for everywhere, if any.
+    pub fn shading_for(geometry: &Geometry, material: &Material, everywhere: Option<Shading>) -> Shading {
+        let wanted = everywhere.filter(|_| !geometry.is_drawing).unwrap_or(material.shading);
         match geometry.topology {
+            _ if geometry.inside.is_some() && wanted == Shading::Wireframe => Shading::Unlit,
             Topology::Triangles => wanted,
             _ if !geometry.has_normals || matches!(wanted, Shading::Unlit | Shading::Wireframe) => {
                 Shading::Unlit
@@ -42,15 +44,28 @@ impl Surface<'_> {
     pub(super) fn has_highlights(&self) -> bool {
         self.material.specular != Vec3::ZERO
     }
+}
 
+/// What is worked out once for a draw that shows.
+#[derive(Clone, Copy)]
+pub struct Fitted {
     /// A positive multiple of the inverse transpose, which exists even for a flattened model.
-    pub(super) fn view_from_normal(&self) -> (Mat3A, bool) {
-        let matrix = self.view_from_model.matrix3;
+    pub view_from_normal: Mat3A,
+    pub mirrored: bool,
+    /// Nothing if the material needs no texture coordinates.
+    pub projector: Option<Projector>,
+}
+
+impl Fitted {
+    pub fn new(surface: &Surface) -> Self {
+        let matrix = surface.view_from_model.matrix3;
         let largest = matrix.x_axis.abs().max(matrix.y_axis.abs()).max(matrix.z_axis.abs()).max_element();
         let (x, y, z) = (matrix.x_axis / largest, matrix.y_axis / largest, matrix.z_axis / largest);
         let (cofactors, mirrored) =
             (Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)), x.dot(y.cross(z)) < 0.0);
-        (if mirrored { -cofactors } else { cofactors }, mirrored)
+        let projector =
+            surface.material.needs_uvs().then(|| Projector::new(surface.material.mapping, surface.geometry));
+        Self { view_from_normal: if mirrored { -cofactors } else { cofactors }, mirrored, projector }
     }
 }
 
@@ -136,4 +151,10 @@ impl<S: Simd> Varying<S> {
     pub fn vector_at(&self, weights: &Weights<S>) -> Vectors<S> {
         Vectors::new(self.at(0, weights), self.at(1, weights), self.at(2, weights))
     }
+}
+
+/// The first three columns of a table.
+#[inline(always)]
+pub fn xyz<S: Simd>([x, y, z, _]: [Floats<S>; 4]) -> Vectors<S> {
+    Vectors::new(x, y, z)
 }

@@ -7,8 +7,8 @@ use glam::Vec3;
 
 use super::{
     Lighting, Surface, ViewLight,
-    fragments::{Fragments, Varying},
-    interpolate::{Tables, same_rows, xyz},
+    fragments::{Fragments, Varying, xyz},
+    interpolate::{Tables, same_rows},
     lighting, shadow,
 };
 use crate::{geometry::corner_rows, simd::*};

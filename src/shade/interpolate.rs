@@ -4,11 +4,11 @@
 //! perspective-correct by construction, and hold for the whole triangle even where the rasterizer
 //! had to clip it.
 
-use glam::{IVec2, Mat3A, Vec2};
+use glam::{IVec2, Vec2};
 
 use super::{
     Shading, Surface,
-    fragments::{Fragments, Varying, Weights},
+    fragments::{Fitted, Fragments, Varying, Weights, xyz},
 };
 use crate::{
     geometry::{Lens, Meshlet, Topology, corner_rows},
@@ -108,21 +108,38 @@ pub struct Tables {
 }
 
 impl Tables {
+    /// One packed triangle, by its number in the meshlet.
+    #[inline(always)]
+    pub fn triangle<S: Simd>(&self, simd: S, number: usize) -> i32 {
+        self.triangles.row(simd, number)[number / 64 % 2].to_bits() as i32
+    }
+
+    #[inline(always)]
+    fn triangles<S: Simd>(&self, numbers: Ints<S>) -> Ints<S> {
+        let [low, high, ..] = self.triangles.lookup(numbers.simd, Rows::Each(numbers));
+        numbers.simd_lt(64).select(low, high).bitcast()
+    }
+
     #[simd]
     #[inline(never)]
-    pub fn load<S: Simd>(&mut self, simd: S, surface: &Surface, view_from_normal: &Mat3A, meshlet: &Meshlet) {
+    fn area_normals<S: Simd>(&self, numbers: Ints<S>) -> Vectors<S> {
+        let corners = Varying::lookup(numbers.simd, &self.positions, corner_rows(self.triangles(numbers)));
+        xyz(corners.to_second).cross(xyz(corners.to_third))
+    }
+    #[simd]
+    #[inline(never)]
+    pub fn load<S: Simd>(&mut self, simd: S, surface: &Surface, fitted: &Fitted, meshlet: &Meshlet) {
         let zero = floats(simd, 0.0);
         (self.has_colors, self.vertex_packets) = (meshlet.has_colors(), meshlet.positions.len());
         for (packet, positions) in meshlet.positions.iter().enumerate() {
             let position = Vectors::load(simd, positions).moved(surface.view_from_model);
             self.positions.store(packet, [position.x, position.y, position.z, zero]);
             if surface.is_lit() && surface.shading != Shading::Flat {
-                let normal = meshlet.normals(simd, packet).turned(view_from_normal).normalize();
+                let normal = meshlet.normals(simd, packet).turned(&fitted.view_from_normal).normalize();
                 self.normals.store(packet, [normal.x, normal.y, normal.z, zero]);
             }
-            if surface.material.needs_uvs() {
-                let [u, v] = meshlet.uvs.get(packet).copied().unwrap_or_default();
-                self.uvs.store(packet, [u.load(simd), v.load(simd), zero, zero]);
+            if let Some(projector) = &fitted.projector {
+                self.uvs.store(packet, projector.vertices(simd, meshlet, packet));
             }
             if self.has_colors {
                 self.colors.store(packet, meshlet.colors(simd, packet));
@@ -147,7 +164,7 @@ pub struct Interpolator<'a> {
     pub surface: &'a Surface<'a>,
     pub tables: &'a Tables,
     pub rays: Rays,
-    pub mirrored: bool,
+    pub fitted: &'a Fitted,
 }
 
 impl Interpolator<'_> {
@@ -167,12 +184,16 @@ impl Interpolator<'_> {
             let numbers = places >> 16;
             // Inside a large triangle, which is most of most pictures, nothing needs shuffling.
             if numbers.simd_eq(first as i32).all_true() {
-                let triangle = self.tables.triangles.row(simd, first)[first / 64 % 2].to_bits() as i32;
+                let triangle = self.tables.triangle(simd, first);
                 self.packet(ray, ints(simd, triangle), same_rows(triangle), fragments, uvs);
             } else {
-                let [low, high, ..] = self.tables.triangles.lookup(simd, Rows::Each(numbers));
-                let triangles = numbers.simd_lt(64).select(low, high).bitcast();
+                let triangles = self.tables.triangles(numbers);
                 self.packet(ray, triangles, corner_rows(triangles), fragments, uvs);
+            }
+            if self.surface.geometry.paired && self.surface.shading == Shading::Flat {
+                // A quadrilateral's normal by Newell's method is the sum of its two triangles'.
+                let normal = self.tables.area_normals(numbers) + self.tables.area_normals(numbers ^ 1);
+                fragments.normal = normal * floats(simd, 1.0).copysign(normal.dot(fragments.normal));
             }
         }
     }
@@ -190,7 +211,8 @@ impl Interpolator<'_> {
         let corners = Varying::lookup(simd, &tables.positions, rows);
         let seen = ray.see(&corners);
         let (second, third) = self.confine(&seen);
-        let side = floats(simd, 1.0).copysign(if self.mirrored { -seen.per_area } else { seen.per_area });
+        let side =
+            floats(simd, 1.0).copysign(if self.fitted.mirrored { -seen.per_area } else { seen.per_area });
         let weights = Weights { triangles, second, third, side };
 
         let z = corners.at(2, &weights);
@@ -206,7 +228,7 @@ impl Interpolator<'_> {
             }
             Shading::Phong => {
                 let normal = Varying::lookup(simd, &tables.normals, rows).vector_at(&weights);
-                fragments.normal = match surface.topology {
+                fragments.normal = match surface.geometry.topology {
                     Topology::Triangles if surface.two_sided => normal * side,
                     Topology::Triangles => normal,
                     _ => normal * floats(simd, 1.0).copysign(normal.dot(ray.to_eye)),
@@ -226,18 +248,13 @@ impl Interpolator<'_> {
         }
         fragments.base = base;
 
-        if surface.material.needs_uvs() {
+        if let Some(projector) = &self.fitted.projector {
             // Moving the ray by a pixel moves it this far across the triangle's plane.
             let scale = if self.rays.perspective { -z * seen.per_area } else { seen.per_area };
             let (across, down) = (scale * self.rays.step.x, scale * self.rays.step.y);
-            let (second_x, third_x) = (seen.to_third[1] * across, -seen.to_second[1] * across);
-            let (second_y, third_y) = (-seen.to_third[0] * down, seen.to_second[0] * down);
-            let uv = Varying::lookup(simd, &tables.uvs, rows);
-            *uvs = Coordinates {
-                at: [uv.at(0, &weights), uv.at(1, &weights)],
-                per_x: [uv.change(0, second_x, third_x), uv.change(1, second_x, third_x)],
-                per_y: [uv.change(0, second_y, third_y), uv.change(1, second_y, third_y)],
-            };
+            let per_x = [seen.to_third[1] * across, -seen.to_second[1] * across];
+            let per_y = [-seen.to_third[0] * down, seen.to_second[0] * down];
+            *uvs = projector.coordinates(&tables.uvs, rows, &weights, [per_x, per_y]);
         }
     }
 
@@ -246,7 +263,7 @@ impl Interpolator<'_> {
     #[inline(always)]
     fn confine<S: Simd>(&self, seen: &Seen<S>) -> (Floats<S>, Floats<S>) {
         let (second, third) = seen.weights();
-        if self.surface.topology != Topology::Triangles {
+        if self.surface.geometry.topology != Topology::Triangles {
             (seen.along_line(), floats(second.simd, 0.0))
         } else if self.surface.shading == Shading::Wireframe {
             let (first, second, third) = ((1.0 - second - third).max(0.0), second.max(0.0), third.max(0.0));
@@ -256,9 +273,4 @@ impl Interpolator<'_> {
             (second.max(-1.0).min(2.0), third.max(-1.0).min(2.0))
         }
     }
-}
-
-#[inline(always)]
-pub fn xyz<S: Simd>([x, y, z, _]: [Floats<S>; 4]) -> Vectors<S> {
-    Vectors::new(x, y, z)
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Vec2, Vec3};
 
 use super::{ShadowMap, ShadowView};
 use crate::geometry::Lens;
@@ -17,6 +17,15 @@ pub enum LightKind {
     },
     /// Rays from the entity's origin that weaken with the square of the distance.
     Point,
+}
+
+impl LightKind {
+    /// Parallel rays from `azimuth` degrees clockwise from north, which is -Z, and `altitude`
+    /// degrees above the horizon.
+    pub fn sun(azimuth: f32, altitude: f32) -> Self {
+        let (around, up) = (Vec2::from_angle(azimuth.to_radians()), Vec2::from_angle(altitude.to_radians()));
+        Self::Directional { direction: -Vec3::new(around.y * up.x, up.y, -around.x * up.x) }
+    }
 }
 
 /// Makes an entity shine.

@@ -3,6 +3,7 @@
 use glam::Vec3;
 use serde::Deserialize;
 
+use super::{Checker, Mapping};
 use crate::texture::Map;
 
 /// Where the lighting equation is evaluated.
@@ -37,6 +38,10 @@ pub struct Material {
     pub shininess: f32,
     /// A picture that multiplies the base colour and alpha.
     pub texture: Option<Map>,
+    /// A chessboard that multiplies the base colour.
+    pub checker: Option<Checker>,
+    /// Where texture coordinates come from.
+    pub mapping: Mapping,
     /// Whether the backs of triangles are drawn.
     pub double_sided: bool,
     /// Whether it blocks the lights that have shadows.
@@ -54,6 +59,8 @@ impl Default for Material {
             specular: Vec3::ZERO,
             shininess: 32.0,
             texture: None,
+            checker: None,
+            mapping: Mapping::Uv,
             double_sided: false,
             casts_shadow: true,
             line_width: 1.0,
@@ -68,6 +75,6 @@ impl Material {
     }
 
     pub(super) fn needs_uvs(&self) -> bool {
-        self.texture.is_some()
+        self.texture.is_some() || self.checker.is_some()
     }
 }

@@ -11,12 +11,14 @@ mod gouraud;
 mod interpolate;
 mod light;
 mod lighting;
+mod mapping;
 mod material;
 mod shader;
 mod shadow;
 
 pub use fragments::Surface;
 pub use light::{LightKind, LightSource, Lighting, ViewLight};
+pub use mapping::{Checker, Mapping};
 pub use material::{Material, Shading};
 pub use shader::Shader;
 pub use shadow::{ShadowMap, ShadowView};

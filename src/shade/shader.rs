@@ -4,7 +4,7 @@ use glam::{Mat3A, Vec4};
 
 use super::{
     Lighting, Shading, Surface,
-    fragments::Fragments,
+    fragments::{Fitted, Fragments},
     gouraud::Gouraud,
     interpolate::{Interpolator, Rays, Tables},
     lighting, shadow,
@@ -23,8 +23,7 @@ const BATCH: usize = BATCH_PACKETS * LANES;
 /// [`begin_meshlet`](Self::begin_meshlet), [`push`](Self::push) while there is room, and
 /// [`interpolate`](Self::interpolate); then [`finish`](Self::finish) and [`colors`](Self::colors).
 pub struct Shader<S: Simd> {
-    view_from_normal: Mat3A,
-    mirrored: bool,
+    fitted: Fitted,
     tables: Tables,
     /// One packet longer than a batch, so that whole vectors can be written and read at any place.
     places: [IntLanes; BATCH_PACKETS + 1],
@@ -43,8 +42,7 @@ impl<S: Simd> Shader<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
         Self {
-            view_from_normal: Mat3A::IDENTITY,
-            mirrored: false,
+            fitted: Fitted { view_from_normal: Mat3A::IDENTITY, mirrored: false, projector: None },
             tables: Tables::default(),
             places: Default::default(),
             output: Default::default(),
@@ -60,12 +58,12 @@ impl<S: Simd> Shader<S> {
 
     #[inline(always)]
     pub fn begin_draw(&mut self, surface: &Surface) {
-        (self.view_from_normal, self.mirrored) = surface.view_from_normal();
+        self.fitted = Fitted::new(surface);
     }
 
     #[inline(always)]
     pub fn begin_meshlet(&mut self, simd: S, surface: &Surface, meshlet: &Meshlet) {
-        self.tables.load(simd, surface, &self.view_from_normal, meshlet);
+        self.tables.load(simd, surface, &self.fitted, meshlet);
     }
 
     #[inline(always)]
@@ -97,7 +95,7 @@ impl<S: Simd> Shader<S> {
         (self.len, self.interpolated) = (packets.end * LANES, packets.end);
 
         let rays = Rays::new(lighting.lens, tile_origin);
-        let interpolator = Interpolator { surface, tables: &self.tables, rays, mirrored: self.mirrored };
+        let interpolator = Interpolator { surface, tables: &self.tables, rays, fitted: &self.fitted };
         let fragments = &mut self.fragments[packets.clone()];
         interpolator.run(simd, &self.places[packets.clone()], fragments, &mut self.uvs[packets]);
         if surface.shading == Shading::Gouraud {
@@ -137,6 +135,9 @@ impl<S: Simd> Shader<S> {
             let Colors { mut rgb, mut alpha } = fragments.base;
             if material.texture.is_some() {
                 (rgb, alpha) = (rgb * texels.rgb, alpha * texels.alpha.min(1.0));
+            }
+            if let Some(checker) = &material.checker {
+                rgb = rgb * checker.color(&self.uvs[packet]);
             }
             if surface.is_lit() {
                 rgb = rgb * fragments.diffuse;

@@ -21,6 +21,8 @@ pub trait FloatMath<S: Simd>: Sized {
     fn log2(self) -> Self;
     /// For powers up to 127, with a relative error below 1e-5.
     fn exp2(self) -> Self;
+    /// The angle of the point (`x`, `self`), within 2e-5 radians.
+    fn atan2(self, x: Self) -> Self;
 }
 
 impl<S: Simd> FloatMath<S> for Floats<S> {
@@ -70,6 +72,22 @@ impl<S: Simd> FloatMath<S> for Floats<S> {
         let fraction = power - (shifted - ROUNDER);
         let scaled = fraction.polynomial([1.0, 0.693_136_7, 0.240_221_68, 0.055_838_37, 0.009_676_049]);
         (scaled.bitcast::<Ints<S>>() + (shifted.bitcast::<Ints<S>>() << 23)).bitcast()
+    }
+
+    #[inline(always)]
+    fn atan2(self, x: Self) -> Self {
+        let (across, up) = (x.abs(), self.abs());
+        let ratio = across.min(up) / across.max(up).max(f32::MIN_POSITIVE);
+        let angle = ratio
+            * (ratio * ratio).polynomial([
+                0.999_866_3,
+                -0.330_304_62,
+                0.180_158_56,
+                -0.085_155_2,
+                0.020_844_524,
+            ]);
+        let angle = up.simd_gt(across).select(std::f32::consts::FRAC_PI_2 - angle, angle);
+        x.simd_lt(0.0).select(std::f32::consts::PI - angle, angle).copysign(self)
     }
 }
 

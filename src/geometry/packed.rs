@@ -1,0 +1,143 @@
+//! A whole mesh, packed for drawing.
+
+use std::fmt;
+
+use glam::{Vec3, Vec4};
+use rayon::prelude::*;
+
+use super::{
+    Bounds, Cluster, DEFAULT_CREASE, Inside, Meshlet, MeshletIndex, Topology, TriangleMesh,
+    partition::partition,
+};
+use crate::simd::{FloatLanes, LANES};
+
+/// A mesh prepared for drawing. It never changes, so any number of entities can share it.
+pub struct Geometry {
+    pub(crate) clusters: Vec<Cluster>,
+    pub(super) bounds: Bounds,
+    pub(super) triangle_count: usize,
+    /// One more than the highest number that a triangle had in its source.
+    pub(crate) numbered: usize,
+    /// Which of its samples count, if it is an exact shape.
+    pub(crate) inside: Option<Inside>,
+    /// Whether it is a flat shape or text, whose triangles are no concern of the viewer's.
+    pub(crate) is_drawing: bool,
+    /// Whether triangles 2k and 2k + 1 of each meshlet are one face.
+    pub(crate) paired: bool,
+    pub(crate) topology: Topology,
+    pub(crate) has_normals: bool,
+    /// Whether any vertex has an alpha below 1.
+    pub(crate) translucent: bool,
+}
+
+impl Geometry {
+    /// Packs a mesh, making any normals that it lacks.
+    ///
+    /// # Panics
+    /// If a triangle names a vertex that the mesh does not have.
+    pub fn new(mut mesh: TriangleMesh) -> Self {
+        if mesh.topology == Topology::Triangles {
+            mesh.fill_normals(DEFAULT_CREASE);
+        }
+        let (order, ends) = partition(&mesh);
+        let piece =
+            |k: usize| &order[k.checked_sub(1).map_or(0, |last| ends[last] as usize)..ends[k] as usize];
+        let cluster = |first| Cluster::new(&mesh, (first..ends.len().min(first + LANES)).map(piece));
+        let clusters = (0..ends.len()).into_par_iter().step_by(LANES).map(cluster).collect();
+        Self {
+            topology: mesh.topology,
+            has_normals: !mesh.normals.is_empty(),
+            translucent: mesh.colors.iter().any(|color| color.w < 1.0),
+            ..Self::from_clusters(clusters, mesh.triangles.len())
+        }
+    }
+
+    pub(super) fn from_clusters(clusters: Vec<Cluster>, numbered: usize) -> Self {
+        let bounds = clusters.iter().fold(Bounds::EMPTY, |bounds, cluster| bounds.union(cluster.bounds));
+        let triangle_count =
+            clusters.iter().flat_map(Cluster::meshlets).map(|meshlet| meshlet.triangle_count).sum();
+        Self {
+            clusters,
+            bounds,
+            triangle_count,
+            numbered,
+            inside: None,
+            is_drawing: false,
+            paired: false,
+            topology: Topology::Triangles,
+            has_normals: true,
+            translucent: false,
+        }
+    }
+
+    /// The box around every vertex in use.
+    pub fn bounds(&self) -> Bounds {
+        self.bounds
+    }
+
+    /// The number of triangles, or of lines or points.
+    pub fn triangle_count(&self) -> usize {
+        self.triangle_count
+    }
+
+    pub(crate) fn has_colors(&self) -> bool {
+        self.clusters.first().is_some_and(|cluster| cluster.meshlet(0).has_colors())
+    }
+
+    pub(crate) fn has_uvs(&self) -> bool {
+        self.clusters.first().is_some_and(|cluster| !cluster.meshlet(0).uvs.is_empty())
+    }
+
+    /// Each triangle's number in its source, and the sum of its corners.
+    pub(crate) fn corner_sums(&self) -> impl Iterator<Item = (u32, Vec3)> {
+        let meshlets = self.clusters.iter().flat_map(Cluster::meshlets);
+        meshlets.flat_map(|meshlet| {
+            (0..meshlet.triangle_count).map(move |k| (meshlet.source(k), meshlet.corners(k).iter().sum()))
+        })
+    }
+
+    #[inline(always)]
+    pub(crate) fn meshlet(&self, index: MeshletIndex) -> Meshlet<'_> {
+        self.clusters[index as usize / LANES].meshlet(index as usize % LANES)
+    }
+
+    /// A few hundred vertices at most, from all over the mesh.
+    pub(crate) fn some_vertices(&self) -> impl Iterator<Item = Vec3> {
+        let clusters = self.clusters.iter().step_by(self.clusters.len() / 64 + 1);
+        let packets =
+            clusters.flat_map(|cluster| cluster.positions.iter().step_by(cluster.positions.len() / 4 + 1));
+        packets.flat_map(|[x, y, z]| (0..LANES).map(|k| Vec3::new(x.0[k], y.0[k], z.0[k])))
+    }
+
+    /// The highest value of `plane · (x, y, z, 1)` over the vertices, or `least` if that is higher.
+    pub(crate) fn reach(&self, plane: Vec4, least: f32) -> f32 {
+        // Starting with the most promising cluster lets the boxes rule out nearly all the others.
+        let promise = |cluster: &&Cluster| super::partition::sortable(cluster.bounds.reach(plane));
+        let clusters = self.clusters.iter().max_by_key(promise).into_iter().chain(&self.clusters);
+        clusters.fold(least, |best, cluster| {
+            if cluster.bounds.reach(plane) <= best {
+                return best;
+            }
+            let value =
+                |[x, y, z]: &[FloatLanes; 3], k: usize| plane.dot(Vec4::new(x.0[k], y.0[k], z.0[k], 1.0));
+            cluster
+                .positions
+                .iter()
+                .flat_map(|packet| (0..LANES).map(move |k| value(packet, k)))
+                .fold(best, f32::max)
+        })
+    }
+}
+
+impl Default for Geometry {
+    /// Nothing at all.
+    fn default() -> Self {
+        Self::from_clusters(Vec::new(), 0)
+    }
+}
+
+impl fmt::Debug for Geometry {
+    fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
+        write!(out, "Geometry({} {:?})", self.triangle_count, self.topology)
+    }
+}
