@@ -7,5 +7,14 @@ macro_rules! files {
 }
 
 /// Each file's path from the top of the repository, and its bytes.
-pub const FILES: &[(&str, &[u8])] =
-    files!["config.ron", "assets/SOURCES.md", "assets/cat.jpg", "assets/teapot.obj"];
+pub const FILES: &[(&str, &[u8])] = files![
+    "config.ron",
+    "assets/SOURCES.md",
+    "assets/cat.jpg",
+    "assets/dodecahedron.tri",
+    "assets/duck.tri",
+    "assets/island.topo",
+    "assets/jacksboro.tif",
+    "assets/pinwheel.tri",
+    "assets/teapot.obj"
+];

@@ -7,7 +7,7 @@ use std::{
     sync::Arc,
 };
 
-use super::{Model, Source, obj, picture, side_files};
+use super::{Model, ReliefOptions, Source, grid, obj, picture, side_files, tri};
 use crate::{
     Error, Result,
     geometry::{DEFAULT_CREASE, Geometry, Topology, TriangleMesh},
@@ -20,11 +20,12 @@ pub struct MeshOptions {
     pub space: ColorSpace,
     /// In degrees, for the normals that must be made.
     pub crease: f32,
+    pub relief: ReliefOptions,
 }
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { space: ColorSpace::Linear, crease: DEFAULT_CREASE }
+        Self { space: ColorSpace::Linear, crease: DEFAULT_CREASE, relief: ReliefOptions::default() }
     }
 }
 
@@ -60,7 +61,9 @@ impl Loader {
         }
         let mut model = match source.extension().as_str() {
             "obj" => obj::load(source, self, options)?,
-            _ => return Err(source.error("not a kind of file that Rastrum opens: those are .ron and .obj")),
+            "tri" => tri::load(source, options)?,
+            "tif" | "tiff" | "asc" | "hgt" | "png" | "topo" => grid::load(source, self, options)?,
+            _ => return Err(source.error("not a kind of file that Rastrum opens: those are .ron, .obj, .tri, .tif, .asc, .hgt, .png and .topo")),
         };
         model.parts.retain(|part| part.geometry.triangle_count() > 0);
         if model.parts.is_empty() {

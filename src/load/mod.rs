@@ -1,6 +1,7 @@
 //! Files in, geometry and textures out: one file or folder for each format.
 
 mod built_in;
+mod grid;
 mod loader;
 mod model;
 mod obj;
@@ -8,7 +9,9 @@ mod picture;
 mod side_files;
 mod source;
 mod text;
+mod tri;
 
+pub use grid::{Palette, Relief, ReliefOptions};
 pub use loader::{Loader, MeshOptions};
-pub use model::{Axis, Model, Part};
+pub use model::{Axis, Kind, Model, Part};
 pub use source::Source;

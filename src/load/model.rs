@@ -19,8 +19,18 @@ pub enum Axis {
     Z,
 }
 
+/// What sort of thing a file holds, which decides how it is shown on its own.
+#[derive(Default)]
+pub enum Kind {
+    #[default]
+    Solid,
+    Tri,
+    Relief(super::Relief),
+}
+
 #[derive(Default)]
 pub struct Model {
+    pub kind: Kind,
     pub parts: Vec<Part>,
     /// The axis that points up in this format.
     pub up: Axis,

@@ -10,6 +10,8 @@ use std::{
 use super::built_in;
 use crate::{Error, Result, limits};
 
+const STANDARD_INPUT: &str = "standard input";
+
 pub struct Source {
     pub path: PathBuf,
     pub bytes: Cow<'static, [u8]>,
@@ -43,7 +45,7 @@ impl Source {
             reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
             if bytes.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
         };
-        let name = if path == Path::new("-") { Path::new("<standard input>") } else { path };
+        let name = if path == Path::new("-") { Path::new(STANDARD_INPUT) } else { path };
         Ok(Self::from_bytes(name, read().map_err(|cause| Error::in_file(name, cause))?))
     }
 
@@ -67,8 +69,11 @@ impl Source {
         Ok(Self { bytes: text.into(), ..self })
     }
 
-    /// The file's extension, in lower case.
+    /// The file's extension, in lower case. Standard input is a `.tri` file.
     pub fn extension(&self) -> String {
+        if self.path == Path::new(STANDARD_INPUT) {
+            return "tri".into();
+        }
         self.path.extension().unwrap_or_default().to_string_lossy().to_ascii_lowercase()
     }
 

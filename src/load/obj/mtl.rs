@@ -102,7 +102,7 @@ fn read_library(library: &Source, loader: &mut Loader, definitions: &mut HashMap
     for (name, text) in texts {
         match tobj::load_mtl_buf(&mut text.as_bytes()).map(|(mut materials, _)| materials.pop()) {
             Ok(Some(fields)) => {
-                drop(definitions.entry(name).or_insert(Definition { library: library.path.clone(), fields }))
+                _ = definitions.entry(name).or_insert(Definition { library: library.path.clone(), fields })
             }
             _ => loader.warn(Error::in_file(
                 &library.path,
