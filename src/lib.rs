@@ -68,16 +68,17 @@ pub use glam;
 pub use self::window::SurfaceKind;
 pub use self::{
     ecs::{
-        Action, Actions, Anchor, Camera, Clock, DrawLists, FrameBuffer, Framing, GlobalTransform, Mesh,
-        Motion, Overlay, Projection, SceneBounds, SceneSettings, Transform, Viewport,
+        Action, Actions, Anchor, Camera, Clock, Cycle, DrawLists, FrameBuffer, Framing, GlobalTransform,
+        Mesh, Motion, Orbit, Overlay, Projection, Reveal, SceneBounds, SceneSettings, Tally, Transform,
+        Viewport,
     },
     engine::Engine,
     error::{Error, Result},
     geometry::{Bounds, Geometry, Topology, TriangleMesh, Vertex},
     load::Axis,
-    render::{Antialias, Picture, Settings},
+    render::{Antialias, HiddenSurfaces, Picture, Settings},
     scene::{Playlist, SceneOptions},
-    shade::{LightKind, LightSource, Material, Shading},
+    shade::{Checker, LightKind, LightSource, Mapping, Material, Shading},
     simd::SimdLevel,
     texture::{ColorSpace, Filter, Map, Pattern, Texture, Wrap, srgb},
 };

@@ -1,17 +1,18 @@
 //! `rastrum bench`: times the whole schedule, up to finished pixels.
 
 use std::{
-    io::Write,
     path::PathBuf,
     time::{Duration, Instant},
 };
 
-use bevy_ecs::prelude::*;
 use clap::Args;
 use serde_json::json;
 
-use super::{Common, Failure, common::warn_and_list_inputs};
-use crate::{Engine, Error, Playlist};
+use super::{
+    Common, Failure,
+    common::{for_each_scene, print, warn_and_list_inputs},
+};
+use crate::Engine;
 
 /// Long enough to fill the buffers and caches, and to wake the cores.
 const WARM_UP: Duration = Duration::from_millis(60);
@@ -34,23 +35,10 @@ pub struct Bench {
 impl Bench {
     pub fn run(self, common: &Common) -> Result<(), Failure> {
         let mut engine = common.engine(self.file.as_deref())?;
-        let playlist = engine.world.resource::<Playlist>();
-        let (first, names) = (playlist.current(), playlist.names().to_vec());
-        let mut inputs = Vec::new();
-        for (index, name) in
-            names.iter().enumerate().filter(|&(index, _)| common.scene.is_none() || index == first)
-        {
-            if index != first {
-                engine
-                    .world
-                    .resource_scope(|world, mut playlist: Mut<Playlist>| playlist.show(index, world))?;
-            }
-            inputs = warn_and_list_inputs(&mut engine);
-            let times = self.time_frames(&mut engine);
-            let line = self.describe(name, &times, common);
-            writeln!(std::io::stdout(), "{line}")
-                .map_err(|cause| Error::new(format_args!("cannot print: {cause}")))?;
-        }
+        for_each_scene(&mut engine, common, |engine, name| {
+            print(self.describe(name, &self.time_frames(engine), common))
+        })?;
+        let inputs = warn_and_list_inputs(&mut engine);
         Ok(self.output.map_or(Ok(()), |path| engine.picture().save_sparing(&path, &inputs))?)
     }
 

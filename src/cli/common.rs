@@ -5,14 +5,14 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use clap::{
-    Args,
-    builder::{PossibleValuesParser, TypedValueParser},
-};
-use glam::{U8Vec4, UVec2, Vec4};
+use bevy_ecs::world::Mut;
+use clap::Args;
+use glam::{UVec2, Vec4};
 
-use super::Failure;
-use crate::{Antialias, Axis, Engine, Error, Playlist, Result, SceneOptions, Shading, SimdLevel, limits};
+use super::{Failure, parsers::*};
+use crate::{
+    Antialias, Axis, Engine, Error, HiddenSurfaces, Playlist, Result, SceneOptions, Shading, SimdLevel,
+};
 
 #[derive(Args)]
 #[command(next_help_heading = "Options for every command")]
@@ -32,6 +32,18 @@ pub struct Common {
     /// Whether back faces are dropped, whatever the materials say
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(&[("on", true), ("off", false)]))]
     cull: Option<bool>,
+    /// How it is decided which triangle shows
+    #[arg(long, global = true, ignore_case = true, value_name = "METHOD", value_parser = one_of(HIDDEN_SURFACES))]
+    hidden_surfaces: Option<HiddenSurfaces>,
+    /// Added to every seed in the scene
+    #[arg(long, global = true, value_name = "N", default_value = "0")]
+    seed: u64,
+    /// Multiplies the heights of a grid
+    #[arg(long, global = true, value_name = "FACTOR", value_parser = positive)]
+    exaggeration: Option<f32>,
+    /// The sun over a grid, in degrees from north and above the horizon [default: 300,25]
+    #[arg(long, global = true, value_name = "AZIMUTH,ALTITUDE", value_parser = numbers::<2>, allow_hyphen_values = true)]
+    sun: Option<[f32; 2]>,
     /// '#rrggbb' or transparent
     #[arg(long, global = true, value_name = "COLOR", value_parser = background)]
     background: Option<Vec4>,
@@ -57,6 +69,12 @@ const SHADINGS: &[(&str, Shading)] = &[
     ("phong", Shading::Phong),
 ];
 
+const HIDDEN_SURFACES: &[(&str, HiddenSurfaces)] = &[
+    ("depth", HiddenSurfaces::DepthBuffer),
+    ("painter", HiddenSurfaces::Painter),
+    ("file", HiddenSurfaces::FileOrder),
+];
+
 impl Common {
     /// The main thread is one of the pool, so that handing out work wakes one thread fewer.
     pub fn start_threads(&self) -> Result<(), Failure> {
@@ -75,7 +93,8 @@ impl Common {
     }
 
     pub fn scene_options(&self) -> SceneOptions {
-        let Self { shading, antialias, cull, background, up, .. } = *self;
+        let Self { shading, antialias, cull, background, up, hidden_surfaces, seed, exaggeration, .. } =
+            *self;
         SceneOptions {
             scene: self.scene.clone(),
             shading,
@@ -83,6 +102,10 @@ impl Common {
             cull,
             background,
             up,
+            hidden_surfaces,
+            seed,
+            exaggeration,
+            sun: self.sun.map(Into::into),
             asset_roots: self.asset_root.clone(),
         }
     }
@@ -100,6 +123,31 @@ impl Common {
     }
 }
 
+/// Shows each scene of the engine's playlist in turn, or only the one that `--scene` names.
+pub fn for_each_scene(
+    engine: &mut Engine,
+    common: &Common,
+    mut each: impl FnMut(&mut Engine, &str) -> Result<()>,
+) -> Result<()> {
+    let playlist = engine.world.resource::<Playlist>();
+    let (first, names) = (playlist.current(), playlist.names().to_vec());
+    for (index, name) in
+        names.iter().enumerate().filter(|&(index, _)| common.scene.is_none() || index == first)
+    {
+        if index != first {
+            engine.world.resource_scope(|world, mut playlist: Mut<Playlist>| playlist.show(index, world))?;
+        }
+        warn_and_list_inputs(engine);
+        each(engine, name)?;
+    }
+    Ok(())
+}
+
+/// Writes a line to standard output.
+pub fn print(line: impl std::fmt::Display) -> Result<()> {
+    writeln!(std::io::stdout(), "{line}").map_err(|cause| Error::new(format_args!("cannot print: {cause}")))
+}
+
 /// Prints the playlist's warnings, and returns the files that no output may overwrite.
 pub fn warn_and_list_inputs(engine: &mut Engine) -> Vec<PathBuf> {
     let mut playlist = engine.world.resource_mut::<Playlist>();
@@ -110,47 +158,4 @@ pub fn warn_and_list_inputs(engine: &mut Engine) -> Vec<PathBuf> {
 /// Writes to standard error. Unlike `eprintln!`, it does not panic if that is closed.
 pub fn complain(kind: &str, message: &Error) {
     writeln!(std::io::stderr(), "{kind}: {message}").ok();
-}
-
-/// Parses one of some names.
-pub fn one_of<T: Copy + Send + Sync + 'static>(
-    choices: &'static [(&'static str, T)],
-) -> impl TypedValueParser<Value = T> {
-    PossibleValuesParser::new(choices.iter().map(|(name, _)| name)).try_map(|given| {
-        choices
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(&given))
-            .map(|&(_, value)| value)
-            .ok_or("unknown name")
-    })
-}
-
-fn size(text: &str) -> Result<UVec2, String> {
-    let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=limits::PICTURE_SIDE).contains(side));
-    let size = text
-        .split_once(['x', 'X', ','])
-        .and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
-    size.ok_or(format!("expected WIDTHxHEIGHT, each from 1 to the limit of {}", limits::PICTURE_SIDE))
-}
-
-pub fn color(text: &str) -> Result<Vec4, String> {
-    let digits = text.strip_prefix('#').unwrap_or(text);
-    let rgb = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6 && !digits.starts_with('+'));
-    Ok(U8Vec4::from((rgb.ok_or("expected a colour such as '#20a0ff'")? << 8 | 0xff).to_be_bytes()).as_vec4()
-        / 255.0)
-}
-
-fn background(text: &str) -> Result<Vec4, String> {
-    if text.eq_ignore_ascii_case("transparent") {
-        Ok(Vec4::ZERO)
-    } else {
-        color(text).map_err(|cause| cause + ", or transparent")
-    }
-}
-
-pub fn finite(text: &str) -> Result<f64, String> {
-    text.parse()
-        .ok()
-        .filter(|value: &f64| (*value as f32).is_finite())
-        .ok_or("expected a finite number".into())
 }

@@ -2,6 +2,8 @@
 
 mod bench;
 mod common;
+mod info;
+mod parsers;
 mod render;
 mod view;
 
@@ -33,6 +35,8 @@ enum Command {
     Render(render::Render),
     /// Time whole frames
     Bench(bench::Bench),
+    /// Print the structure of a scene or a model, with triangle counts and bounds
+    Info(info::Info),
 }
 
 /// Why a command stopped.
@@ -56,6 +60,7 @@ pub fn main() -> ExitCode {
         None => view.run(&common),
         Some(Command::Render(render)) => render.run(&common),
         Some(Command::Bench(bench)) => bench.run(&common),
+        Some(Command::Info(info)) => info.run(&common),
     });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

@@ -4,10 +4,7 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{
-    Common, Failure,
-    common::{finite, warn_and_list_inputs},
-};
+use super::{Common, Failure, common::warn_and_list_inputs, parsers::finite};
 use crate::output::StillFormat;
 
 #[derive(Args)]

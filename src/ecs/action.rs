@@ -26,6 +26,10 @@ pub enum Action {
     ToggleShadows,
     /// Steps through the kinds of anti-aliasing.
     CycleAntialias,
+    /// Steps through the depth buffer, the painter's algorithm and file order.
+    CycleHiddenSurfaces,
+    /// Starts the scene again with other random numbers.
+    Reseed,
     /// Switches between perspective and orthographic.
     ToggleProjection,
     /// Stops or restarts the clock.

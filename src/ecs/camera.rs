@@ -25,6 +25,16 @@ pub enum Projection {
         /// How much of the world fits from the top of the picture to the bottom.
         height: f32,
     },
+    /// Parallel rays, with units that are pixels.
+    Pixels {
+        /// Pixels for each unit, normally 1.
+        zoom: f32,
+    },
+    /// Parallel rays, with this much of the world fitted into the picture.
+    Canvas {
+        /// The width and height that must show.
+        size: Vec2,
+    },
 }
 
 impl Default for Projection {
@@ -132,6 +142,8 @@ impl Camera {
         match self.projection {
             Projection::Perspective { fov } => size.y as f32 / span(fov),
             Projection::Orthographic { height } => size.y as f32 / height,
+            Projection::Pixels { zoom } => zoom,
+            Projection::Canvas { size: canvas } => (size.as_vec2() / canvas).min_element(),
         }
     }
 
@@ -163,15 +175,15 @@ impl Camera {
     /// Makes what is at the target look `factor` times as large.
     pub fn zoom(&mut self, factor: f32) {
         // Any closer, and rounding would lose the direction to the target.
-        let usable =
-            |length: f32| length > self.target.abs().max_element() * 1e-5 && (1e-25..1e25).contains(&length);
+        let least = self.target.abs().max_element() * 1e-5;
+        let usable = |length: f32| length > least && (1e-25..1e25).contains(&length);
         match self.projection {
             Projection::Perspective { .. } if usable(self.distance() / factor) => {
                 self.position = self.target + (self.position - self.target) / factor;
             }
-            Projection::Orthographic { height } if usable(height / factor) => {
-                self.projection = Projection::Orthographic { height: height / factor };
-            }
+            Projection::Orthographic { ref mut height } if usable(*height / factor) => *height /= factor,
+            Projection::Pixels { ref mut zoom } if usable(1000.0 / (*zoom * factor)) => *zoom *= factor,
+            Projection::Canvas { ref mut size } if usable(size.y / factor) => *size /= factor,
             _ => {}
         }
     }

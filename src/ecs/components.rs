@@ -6,9 +6,10 @@ use std::sync::{
 };
 
 use bevy_ecs::component::{Component, ComponentId, Mutable, RequiredComponentsRegistrator, StorageType};
-use glam::{Affine3A, EulerRot, Mat3A, Vec3};
+use glam::{Affine3A, EulerRot, Mat3A, Vec2, Vec3};
 use serde::Deserialize;
 
+use super::Camera;
 use crate::{
     geometry::{Bounds, Geometry, TriangleMesh},
     shade::{LightSource, Material},
@@ -64,9 +65,10 @@ impl Transform {
     }
 }
 
-/// A fixed matrix that applies before an entity's [`Transform`]. Model files place their parts so.
+/// A fixed matrix between an entity's [`Transform`] and its parent. It places the parts of a model
+/// file and the copies in a row, a ring or a scatter.
 #[derive(Clone, Component, Copy, Debug)]
-pub struct Prefix(pub Affine3A);
+pub struct Mounting(pub Affine3A);
 
 /// Where an entity is in the world. The `transform` system writes it.
 #[derive(Clone, Component, Copy, Debug, Default)]
@@ -77,14 +79,37 @@ pub struct GlobalTransform {
     pub bounds: Bounds,
     /// Kept, so that sines and cosines are taken only for entities that move themselves.
     pub(crate) parent_from_model: Affine3A,
+    /// Whether it is anchored to the picture. Its "world" is then pixels from the picture's middle.
+    pub(crate) overlay: bool,
 }
 
 /// What an entity without a parent is placed relative to, other than the world.
+///
+/// All but `Camera` lay it flat on the picture, unlit and in front of everything, with +Y up.
 #[derive(Clone, Component, Copy, Debug, Deserialize, PartialEq)]
 #[require(Transform)]
 pub enum Anchor {
     /// The camera: +X is right, +Y is up, and -Z is ahead.
     Camera,
+    /// A point of the picture, from (-1, -1) at its bottom left to (1, 1) at its top right. The
+    /// picture's shorter side is 720 units long.
+    Screen(f32, f32),
+    /// The whole picture, from (-1, -1) to (1, 1) whatever its shape.
+    Stretch,
+}
+
+impl Anchor {
+    pub(crate) fn world_from_anchor(self, camera: &Camera, size: Vec2) -> Affine3A {
+        match self {
+            Self::Camera => camera.world_from_view(),
+            Self::Screen(x, y) => {
+                let origin = (Vec2::new(x, y) * size / 2.0).extend(0.0);
+                Affine3A::from_translation(origin)
+                    * Affine3A::from_scale(Vec3::splat(size.min_element() / 720.0))
+            }
+            Self::Stretch => Affine3A::from_scale((size / 2.0).extend(1.0)),
+        }
+    }
 }
 
 /// The order in which meshes were spawned. At equal depth, the later is on top.

@@ -42,7 +42,10 @@ impl Framing {
         let center = bounds.center();
         let radius =
             Some(bounds.half_size().as_dvec3().length() as f32).filter(|&radius| radius > 0.0).unwrap_or(1.0);
-        let (azimuth, elevation) = revealing_direction(meshes, center, radius);
+        // These projections have a scale and an origin of their own, and are meant to be seen square on.
+        let fixed = matches!(camera.projection, Projection::Pixels { .. } | Projection::Canvas { .. });
+        let (azimuth, elevation) =
+            if fixed { (0.0, 0.0) } else { revealing_direction(meshes, center, radius) };
         let back = direction(self.azimuth.unwrap_or(azimuth), self.elevation.unwrap_or(elevation));
         (camera.target, camera.position) = (Vec3::ZERO, back);
         let axes = camera.axes();
@@ -72,8 +75,9 @@ impl Framing {
                 distance = (half / slope).max_element().max(reach(meshes, center, back) + 0.1 * radius);
             }
             Projection::Orthographic { height } => *height = (half / usable).max_element() * size.y as f32,
+            Projection::Pixels { .. } | Projection::Canvas { .. } => distance += center.length(),
         }
-        camera.target = center + axes * shift.extend(0.0);
+        camera.target = if fixed { Vec3::ZERO } else { center + axes * shift.extend(0.0) };
         camera.position = camera.target + back * distance;
         camera.zoom(self.zoom);
     }

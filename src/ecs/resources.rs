@@ -41,6 +41,11 @@ pub struct DrawEntry {
     pub distance: f32,
     /// Its place in the order that `depth_sort` found.
     pub turn: u32,
+    pub overlay: bool,
+    /// Only triangles with lower numbers than this are drawn.
+    pub shown: u32,
+    /// Where its triangles' turns start in [`DrawLists`], if there is no depth buffer.
+    pub first_turn: Option<usize>,
 }
 
 /// What each view of this frame may see. `cull` writes it, and `depth_sort` gives the turns.
@@ -49,6 +54,7 @@ pub struct DrawLists {
     pub(crate) lights: Vec<Light>,
     pub(crate) passes: Vec<Pass>,
     pub(crate) entries: Vec<DrawEntry>,
+    pub(crate) turns: Vec<f32>,
 }
 
 impl DrawLists {

@@ -1,78 +1,53 @@
 //! Turns one scene of a file into nodes, loading what it names.
 
-use std::{collections::HashMap, sync::Arc};
+use std::{array, ops::Range, sync::Arc};
 
-use glam::{Affine3A, DVec3, Vec3};
+use glam::{Affine3A, DVec3};
 
 use super::{
-    materials::Patterns,
-    parse::SceneText,
-    prepared::{Node, Scene},
-    schema::*,
+    SceneOptions,
+    assets::Assets,
+    camera::camera,
+    drawings,
+    legend::add_legend,
+    materials::MaterialEntry,
+    meshes::{MeshContext, MeshEntry},
+    prepared::{Extras, Node, Scene},
+    schema::{EntityEntry, FileEntry, SceneEntry},
     studio,
 };
 use crate::{
     Result,
-    ecs::{Camera, Framing, Mesh, Motion, Projection, Transform},
-    geometry::DEFAULT_CREASE,
-    load::{Axis, Loader, MeshOptions, Model},
+    ecs::{Digit, Mesh, Reveal, Transform},
+    geometry::{Align, DEFAULT_CREASE, Lettering, Random},
+    limits,
+    load::{Axis, Kind, MeshOptions, ReliefOptions},
     render::Settings,
-    shade::{LightKind, LightSource, Material},
-    texture::{ColorSpace, Texture},
+    shade::Material,
 };
 
-/// A scene file, and what has been loaded for its scenes so far.
-pub struct Assets {
-    pub text: SceneText,
-    pub loader: Loader,
-    pub models: HashMap<String, Arc<Model>>,
-    pub patterns: Patterns,
-    textures: HashMap<(String, ColorSpace), Arc<Texture>>,
-}
-
-impl Assets {
-    pub fn new(text: SceneText, loader: Loader) -> Self {
-        Self { text, loader, models: HashMap::new(), patterns: HashMap::new(), textures: HashMap::new() }
-    }
-
-    pub fn model(&mut self, name: &str, options: &MeshOptions) -> Result<Model> {
-        let model = self
-            .loader
-            .open_for_scene(&self.text.source, name)
-            .and_then(|source| self.loader.model(source, options));
-        model.map_err(|cause| self.text.error_about_string(name, cause))
-    }
-
-    pub fn texture(&mut self, name: &str, space: ColorSpace) -> Result<Arc<Texture>> {
-        let key = (name.to_owned(), space);
-        if !self.textures.contains_key(&key) {
-            let texture = self
-                .loader
-                .open_for_scene(&self.text.source, name)
-                .and_then(|source| self.loader.texture(&source, space, true));
-            self.textures
-                .insert(key.clone(), texture.map_err(|cause| self.text.error_about_string(name, cause))?);
-        }
-        Ok(self.textures[&key].clone())
-    }
-}
-
-pub fn build(entry: &SceneEntry, assets: &mut Assets, up: Option<Axis>) -> Result<Scene> {
-    let (space, up) = (entry.color_space, up.or(entry.up).unwrap_or_default());
+pub fn build(
+    file: &FileEntry,
+    entry: &SceneEntry,
+    assets: &mut Assets,
+    options: &SceneOptions,
+) -> Result<Scene> {
+    let (space, up) = (entry.color_space, options.up.or(entry.up).unwrap_or_default());
     let settings = Settings {
         background: space.decode(entry.background.map_or(studio::BACKGROUND, |color| color.0)).extend(1.0),
         ambient: space.decode(entry.ambient.map_or(studio::AMBIENT, |color| color.0)),
-        antialias: entry.antialias.unwrap_or_default(),
+        antialias: entry.antialias,
         color_space: space,
+        hidden_surfaces: entry.hidden_surfaces,
+        shading: entry.shading,
         ..Settings::default()
     };
     let camera = camera(&entry.camera, up, &assets.text)?;
     // A camera that is placed takes the up axis as its own. Otherwise the scene is stood upright.
     let root = Node::upright(if camera.framing.is_some() { up } else { Axis::Y });
-    let mut builder = Builder { scene: Scene { settings, camera, nodes: vec![root] }, assets, space };
-    for entity in &entry.entities {
-        builder.add(entity, 0)?;
-    }
+    let scene = Scene { settings, camera, nodes: vec![root], reliefs: Vec::new() };
+    let mut builder = Builder { scene, file, assets, seed: options.seed, inherited: Vec::new() };
+    builder.add_all(&entry.entities, 0)?;
 
     let mut scene = builder.scene;
     if let Some(framing) = &mut scene.camera.framing {
@@ -84,121 +59,155 @@ pub fn build(entry: &SceneEntry, assets: &mut Assets, up: Option<Axis>) -> Resul
     Ok(scene)
 }
 
-fn camera(entry: &CameraEntry, up: Axis, text: &SceneText) -> Result<Camera> {
-    let (near, far) = (entry.near.map(|near| near.0), entry.far.map(|far| far.0));
-    let target = entry.target.unwrap_or_default().0;
-    let distance = entry.position.map_or(1.0, |position| position.0.distance(target));
-    let projection = match entry.projection {
-        None | Some(ProjectionEntry::Perspective { fov: None }) => Projection::default(),
-        Some(ProjectionEntry::Perspective { fov: Some(fov) }) => Projection::Perspective { fov: fov.0 },
-        Some(ProjectionEntry::Orthographic { height }) => {
-            Projection::Orthographic { height: height.map_or(distance, |height| height.0) }
-        }
-    };
-    let mut camera = Camera { projection, near, far, ..Camera::default() };
-    if near.zip(far).is_some_and(|(near, far)| near >= far)
-        || near.is_some_and(|near| near <= 0.0 && camera.is_perspective())
-    {
-        return Err(text.error_about("near", "`near` must be below `far`, and above 0 under perspective"));
-    }
-    let zoom = entry.zoom.map_or(1.0, |zoom| zoom.0);
-    match entry.position {
-        Some(_) if distance == 0.0 => {
-            return Err(
-                text.error_about("position", "the camera's `position` and `target` are the same point")
-            );
-        }
-        Some(position) => {
-            let up = entry.up.map_or(Vec3::AXES[up as usize], |up| up.0);
-            camera = Camera {
-                position: position.0,
-                target,
-                up,
-                near: near.or(Some(0.0)),
-                framing: None,
-                ..camera
-            };
-            camera.zoom(zoom);
-        }
-        None if entry.target.is_some() => {
-            return Err(text.error_about("target", "a camera with a `target` needs a `position`"));
-        }
-        None => {
-            let (azimuth, elevation) =
-                (entry.azimuth.map(|angle| angle.0), entry.elevation.map(|angle| angle.0));
-            camera.framing = Some(Framing { azimuth, elevation, zoom, ..Framing::default() });
-        }
-    }
-    Ok(camera)
-}
-
 struct Builder<'a> {
     scene: Scene,
+    file: &'a FileEntry,
     assets: &'a mut Assets,
-    space: ColorSpace,
+    seed: u64,
+    /// The materials that apply to the current entity, outermost first.
+    inherited: Vec<Arc<MaterialEntry>>,
 }
 
 impl Builder<'_> {
-    fn add(&mut self, entry: &EntityEntry, parent: usize) -> Result<()> {
-        let TransformEntry { translation, rotation, scale } = entry.transform;
-        let index = self.scene.add(Node {
-            parent: entry.anchor.is_none().then_some(parent),
-            name: entry.name.as_deref().map(Arc::from),
-            transform: Transform {
-                translation: translation.0,
-                rotation: rotation.0,
-                scale: scale.map_or(Vec3::ONE, |scale| scale.0),
-            },
-            anchor: entry.anchor,
-            motion: entry.spin.map(|spin| Box::new(Motion { spin: spin.0 })),
-            light: entry.light.as_deref().map(|light| Box::new(self.light(light))),
-            ..Node::default()
-        });
-        self.add_mesh(entry, index)?;
-        entry.children.iter().try_for_each(|child| self.add(child, index))
+    fn add_all(&mut self, entries: &[EntityEntry], parent: usize) -> Result<()> {
+        entries.iter().try_for_each(|entry| self.add_copies(entry, parent))
     }
 
-    /// A mesh of one part goes on the entity itself. Several parts become its children.
-    fn add_mesh(&mut self, entry: &EntityEntry, index: usize) -> Result<()> {
-        let Some(mesh) = &entry.mesh else { return Ok(()) };
-        let options =
-            MeshOptions { space: self.space, crease: entry.crease.map_or(DEFAULT_CREASE, |crease| crease.0) };
-        let model = mesh.load(self.assets, &options)?;
-        for part in &model.parts {
-            let mut material = part
-                .material
-                .clone()
-                .unwrap_or(Material { double_sided: mesh.is_double_sided(), ..Material::default() });
-            if let Some(overrides) = &entry.material {
-                overrides.apply(&mut material, self.assets, self.space)?;
+    fn add_copies(&mut self, entry: &EntityEntry, parent: usize) -> Result<()> {
+        let Some(copies) = &entry.copies else { return self.add(entry, parent, 0) };
+        // The first copy in each colour is built, and the rest repeat its nodes.
+        let mut originals: Vec<Range<usize>> = Vec::new();
+        for (copy, (mounting, lead)) in copies.placements(self.seed).enumerate() {
+            let first = self.scene.nodes.len();
+            match originals.get(copy % entry.colors.len().max(1)) {
+                Some(original) => self.scene.repeat(original.clone()),
+                None => {
+                    self.add(entry, parent, copy)?;
+                    originals.push(first..self.scene.nodes.len());
+                }
             }
-            if model.parts.len() == 1
-                && model.origin == DVec3::ZERO
-                && part.model_from_part == Affine3A::IDENTITY
-            {
-                self.scene.nodes[index].mesh = Some((Mesh(part.geometry.clone()), Arc::new(material)));
-            } else {
-                self.scene.add(Node::part(index, part, model.origin.as_vec3(), material));
-            }
+            self.check_size()?;
+            let node = &mut self.scene.nodes[first];
+            node.mounting = Some(mounting);
+            node.motion.iter_mut().for_each(|motion| motion.lead = lead);
         }
         Ok(())
     }
 
-    fn light(&self, entry: &LightEntry) -> LightSource {
-        let (kind, color, intensity, shadows) = match *entry {
-            LightEntry::Directional { direction, color, intensity, shadows } => (
-                LightKind::Directional { direction: direction.map_or(Vec3::NEG_Y, |direction| direction.0) },
-                color,
-                intensity,
-                shadows,
-            ),
-            LightEntry::Point { color, intensity } => (LightKind::Point, color, intensity, None),
+    fn add(&mut self, entry: &EntityEntry, parent: usize, copy: usize) -> Result<()> {
+        let space = self.scene.settings.color_space;
+        let name = entry.name.clone().or(entry.model.clone()).or(entry.mesh.as_ref().map(|mesh| mesh.name()));
+        let index = self.scene.add(Node {
+            parent: entry.anchor.is_none().then_some(parent),
+            name: name.map(Arc::from),
+            transform: entry.transform(),
+            anchor: entry.anchor,
+            motion: entry.motion().map(Box::new),
+            light: entry.light.as_ref().map(|light| Box::new(light.source(space))),
+            ..Node::default()
+        });
+
+        let outer = self.inherited.len();
+        self.inherited.extend(entry.material.as_deref().cloned().map(Arc::new));
+        self.inherited.extend(entry.colors.get(copy).map(|&color| Arc::new(MaterialEntry::colored(color))));
+        if let Some(name) = &entry.model {
+            self.add_all(&self.file.models[name], index)?;
+        }
+        if let Some(mesh) = &entry.mesh {
+            self.add_mesh(entry, mesh, index)?;
+            // A material describes its entity's own mesh. Only without one is it meant for the children.
+            self.inherited.truncate(outer);
+        }
+        self.add_all(&entry.children, index)?;
+        self.inherited.truncate(outer);
+        Ok(())
+    }
+
+    /// A mesh of one part goes on the entity itself. Several parts become its children.
+    fn add_mesh(&mut self, entry: &EntityEntry, mesh: &MeshEntry, index: usize) -> Result<()> {
+        let (space, crease) =
+            (self.scene.settings.color_space, entry.crease.map_or(DEFAULT_CREASE, |crease| crease.0));
+        let relief = ReliefOptions {
+            draped: matches!(mesh, MeshEntry::Terrain { .. })
+                && self.inherited.iter().any(|entry| entry.has_texture()),
+            ..Default::default()
         };
-        LightSource {
-            kind,
-            color: color.map_or(Vec3::ONE, |color| self.space.decode(color.0)),
-            intensity: intensity.map_or(1.0, |intensity| intensity.0),
-            shadows: shadows.unwrap_or(false),
+        let options = MeshOptions { space, crease, relief };
+        let model = mesh.load(
+            self.assets,
+            MeshContext { options, segments: entry.segments.map(|count| count.0), seed: self.seed },
+        )?;
+
+        for part in &model.parts {
+            // Files often have open or flipped faces.
+            let mut material =
+                part.material.clone().unwrap_or(Material { double_sided: true, ..Material::default() });
+            MaterialEntry::apply_all(&self.inherited, &mut material, self.assets, space)?;
+            let whole = model.parts.len() == 1
+                && model.origin == DVec3::ZERO
+                && part.model_from_part == Affine3A::IDENTITY;
+            let owner =
+                if whole { index } else { self.scene.add(Node::part(index, part, model.origin.as_vec3())) };
+            let node = &mut self.scene.nodes[owner];
+            node.mesh = Some((Mesh(part.geometry.clone()), Arc::new(material)));
+            if let Some(reveal) = entry.reveal {
+                node.extras.get_or_insert_default().reveal =
+                    Some(Reveal { start: reveal.start, rate: reveal.rate.0 });
+            }
+        }
+        if let Kind::Relief(relief) = &model.kind {
+            self.scene.reliefs.push(relief.clone());
+            if matches!(mesh, MeshEntry::Terrain { legend: Some(true), .. }) {
+                add_legend(&mut self.scene, relief);
+            }
+        }
+        match (mesh, mesh.lettering()) {
+            (&MeshEntry::RandomPoints { count, seed, .. }, _) => {
+                let hits = drawings::hits(count.0, Random(seed.unwrap_or(0).wrapping_add(self.seed)));
+                self.scene.nodes[index].extras.get_or_insert_default().hits = Some(hits);
+            }
+            (MeshEntry::Text { text, .. }, Some(lettering)) => self.add_digits(&text.0, lettering, index),
+            _ => {}
+        }
+        self.check_size()
+    }
+
+    /// Gives a label a child for each digit of the numbers that it shows.
+    fn add_digits(&mut self, text: &str, lettering: Lettering, label: usize) {
+        let (plain, slots) = drawings::without_readings(text);
+        let Some((_, material)) = self.scene.nodes[label].mesh.clone().filter(|_| !slots.is_empty()) else {
+            return;
+        };
+        let glyph = |digit: usize| {
+            Lettering { align: Align::Left, ..lettering }.geometry(&"0123456789 "[digit..=digit])
+        };
+        let glyphs = Arc::new(array::from_fn(|digit| Mesh(Arc::new(glyph(digit)))));
+        let lengths: Vec<usize> = plain.lines().map(|line| line.chars().count()).collect();
+        for (line, column, reading, place) in slots {
+            let at = lettering.place(line, column, lengths[line]);
+            let extras =
+                Extras { digit: Some(Digit { reading, place, glyphs: glyphs.clone() }), ..Extras::default() };
+            let (transform, mesh) =
+                (Transform::at(at.x, at.y, 0.0), Some((glyphs[0].clone(), material.clone())));
+            self.scene.add(Node {
+                parent: Some(label),
+                transform,
+                mesh,
+                extras: Some(Box::new(extras)),
+                ..Node::default()
+            });
+        }
+    }
+
+    /// The census cannot know how many parts a file has.
+    fn check_size(&self) -> Result<()> {
+        match self.scene.nodes.len() as u64 <= limits::ENTITIES + 1 {
+            true => Ok(()),
+            false => Err(self
+                .assets
+                .text
+                .source
+                .error(format_args!("the scene has more than the limit of {} entities", limits::ENTITIES))),
         }
     }
 }

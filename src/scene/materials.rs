@@ -2,13 +2,13 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use glam::{Affine2, Vec2};
+use glam::{Affine2, Vec2, Vec3};
 use serde::{Deserialize, Deserializer, de};
 
-use super::{build::Assets, values::*};
+use super::{assets::Assets, values::*};
 use crate::{
     Result,
-    shade::{Material, Shading},
+    shade::{Checker, Mapping, Material, Shading},
     texture::{ColorSpace, Filter, Map, Pattern, Texture, Wrap},
 };
 
@@ -21,22 +21,59 @@ pub struct MaterialEntry {
     specular: Option<Color>,
     shininess: Option<Positive>,
     texture: Option<MapEntry>,
+    checker: Option<CheckerEntry>,
+    mapping: Option<Mapping>,
     double_sided: Option<bool>,
     casts_shadow: Option<bool>,
     line_width: Option<LineWidth>,
 }
 
+#[derive(Clone, Copy, Deserialize)]
+#[serde(deny_unknown_fields, rename = "Checker")]
+struct CheckerEntry {
+    size: (Positive, Positive),
+    colors: Option<(Color, Color)>,
+}
+
 impl MaterialEntry {
-    /// Overrides the fields of `material` that this entry gives.
-    pub fn apply(&self, material: &mut Material, assets: &mut Assets, space: ColorSpace) -> Result<()> {
+    pub fn colored(color: Color) -> Self {
+        Self { color: Some(color), ..Self::default() }
+    }
+
+    pub fn has_texture(&self) -> bool {
+        self.texture.is_some() || self.checker.is_some()
+    }
+
+    /// Overrides the fields of `material` that the entries give. The last has the last word, except
+    /// that their alphas multiply, so that a model fades as a whole.
+    pub fn apply_all(
+        entries: &[Arc<Self>],
+        material: &mut Material,
+        assets: &mut Assets,
+        space: ColorSpace,
+    ) -> Result<()> {
+        set(
+            &mut material.alpha,
+            entries.iter().filter_map(|entry| Some(entry.alpha?.0)).reduce(|a, b| a * b),
+        );
+        entries.iter().try_for_each(|entry| entry.apply(material, assets, space))
+    }
+
+    fn apply(&self, material: &mut Material, assets: &mut Assets, space: ColorSpace) -> Result<()> {
         set(&mut material.shading, self.shading);
         set(&mut material.color, self.color.map(|color| space.decode(color.0)));
-        set(&mut material.alpha, self.alpha.map(|alpha| alpha.0));
+        set(&mut material.mapping, self.mapping);
         set(&mut material.specular, self.specular.map(|color| space.decode(color.0)));
         set(&mut material.shininess, self.shininess.map(|shininess| shininess.0));
         set(&mut material.double_sided, self.double_sided);
         set(&mut material.casts_shadow, self.casts_shadow);
         set(&mut material.line_width, self.line_width.map(|width| width.0));
+        if let Some(CheckerEntry { size, colors }) = self.checker {
+            let colors = colors.map_or([Vec3::ONE, Vec3::ZERO], |(even, odd)| {
+                [even, odd].map(|color| space.decode(color.0))
+            });
+            material.checker = Some(Checker { size: Vec2::new(size.0.0, size.1.0), colors });
+        }
         if let Some(entry) = &self.texture {
             material.texture = Some(entry.load(assets, space)?);
         }
@@ -59,8 +96,8 @@ pub type Patterns = HashMap<(Pattern, ColorSpace), Arc<Texture>>;
 pub struct MapEntry {
     file: Option<String>,
     pattern: Option<Pattern>,
-    scale: Option<(Real, Real)>,
-    offset: (Real, Real),
+    scale: Option<Pair>,
+    offset: Pair,
     wrap: Wrap,
     filter: Filter,
 }
@@ -75,9 +112,12 @@ impl MapEntry {
                 .clone(),
             (file, None) => assets.texture(file.as_deref().unwrap_or_default(), space)?,
         };
-        let pair = |(u, v): (Real, Real)| Vec2::new(u.0, v.0);
-        let transform =
-            Affine2::from_scale_angle_translation(self.scale.map_or(Vec2::ONE, pair), 0.0, pair(self.offset));
+
+        let transform = Affine2::from_scale_angle_translation(
+            self.scale.map_or(Vec2::ONE, |scale| scale.0),
+            0.0,
+            self.offset.0,
+        );
         Ok(Map { texture, transform, wrap: [self.wrap; 2], filter: self.filter })
     }
 }

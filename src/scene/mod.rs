@@ -1,6 +1,13 @@
 //! Scene files: their schema, and how they and lone models become entities.
 
+mod assets;
 mod build;
+mod camera;
+mod census;
+mod copies;
+mod drawings;
+mod legend;
+mod lights;
 mod materials;
 mod meshes;
 mod options;
@@ -13,3 +20,4 @@ mod values;
 
 pub use options::SceneOptions;
 pub use playlist::Playlist;
+pub use prepared::Reliefs;

@@ -5,7 +5,11 @@ use std::path::PathBuf;
 use glam::Vec4;
 
 use super::prepared::Scene;
-use crate::{load::Axis, render::Antialias, shade::Shading};
+use crate::{
+    load::Axis,
+    render::{Antialias, HiddenSurfaces},
+    shade::Shading,
+};
 
 /// What to change in every scene that is opened. The command line's options fill this in.
 #[derive(Clone, Debug, Default)]
@@ -22,6 +26,14 @@ pub struct SceneOptions {
     pub background: Option<Vec4>,
     /// The axis of the file that points up.
     pub up: Option<Axis>,
+    /// How it is decided which triangle shows.
+    pub hidden_surfaces: Option<HiddenSurfaces>,
+    /// Added to every seed in the scene.
+    pub seed: u64,
+    /// Multiplies the heights of a grid that is opened on its own.
+    pub exaggeration: Option<f32>,
+    /// The azimuth and altitude, in degrees, of the sun over a grid that is opened on its own.
+    pub sun: Option<(f32, f32)>,
     /// Further folders that models may read their materials and textures from.
     pub asset_roots: Vec<PathBuf>,
 }
@@ -31,6 +43,7 @@ impl SceneOptions {
         let settings = &mut scene.settings;
         settings.shading = self.shading.or(settings.shading);
         settings.antialias = self.antialias.unwrap_or(settings.antialias);
+        settings.hidden_surfaces = self.hidden_surfaces.unwrap_or(settings.hidden_surfaces);
         settings.cull = self.cull.or(settings.cull);
         if let Some(color) = self.background {
             settings.background = settings.color_space.decode(color.truncate()).extend(color.w);

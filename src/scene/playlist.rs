@@ -5,18 +5,15 @@ use std::path::{Path, PathBuf};
 use bevy_ecs::prelude::*;
 
 use super::{
-    SceneOptions,
-    build::{Assets, build},
-    parse::SceneText,
-    prepared::Scene,
-    schema::FileEntry,
+    SceneOptions, assets::Assets, build::build, census, parse::SceneText, prepared::Scene, schema::FileEntry,
     studio,
 };
 use crate::{
     Error, Result,
     ecs::Clock,
     error::printable,
-    load::{Loader, MeshOptions, Model, Source},
+    limits,
+    load::{Loader, Model, Source},
 };
 
 const DEFAULT_FILE: &str = "config.ron";
@@ -24,6 +21,7 @@ const DEFAULT_FILE: &str = "config.ron";
 /// The scenes of a scene file, or the one scene around a model.
 #[derive(Resource)]
 pub struct Playlist {
+    path: PathBuf,
     content: Content,
     names: Vec<String>,
     current: usize,
@@ -65,13 +63,15 @@ impl Playlist {
         let (names, content) = if source.extension() == "ron" {
             let text = SceneText::new(source)?;
             let file = text.parse()?;
+            census::check(&file, &text)?;
             let name = |(name, number): (Option<&str>, usize)| {
                 name.map_or_else(|| format!("scene {number}"), printable)
             };
             let names = file.scenes.iter().map(|scene| scene.name.as_deref()).zip(1..).map(name).collect();
             (names, Content::Scenes(file, Box::new(Assets::new(text, loader))))
         } else {
-            (vec![source.stem()], Content::Model(loader.model(source, &MeshOptions::default())?, loader))
+            let (name, mesh_options) = (source.stem(), studio::mesh_options(&source, &options));
+            (vec![name], Content::Model(loader.model(source, &mesh_options)?, loader))
         };
         let current = match &options.scene {
             _ if names.is_empty() => Err("there are no scenes in it".to_owned()),
@@ -81,7 +81,13 @@ impl Playlist {
                 .position(|name| name == wanted)
                 .ok_or_else(|| format!("there is no scene `{wanted}`; the scenes are {}", names.join(", "))),
         };
-        Ok(Self { current: current.map_err(|cause| Error::in_file(&path, cause))?, content, names, options })
+        Ok(Self {
+            current: current.map_err(|cause| Error::in_file(&path, cause))?,
+            path,
+            content,
+            names,
+            options,
+        })
     }
 
     /// The scenes' names, in order.
@@ -104,11 +110,21 @@ impl Playlist {
         Ok(())
     }
 
+    /// Has the scenes that are shown from now on use other random numbers.
+    pub fn reseed(&mut self) {
+        self.options.seed = self.options.seed.wrapping_add(1);
+    }
+
     fn prepare(&mut self) -> Result<Scene> {
         let mut scene = match &mut self.content {
-            Content::Scenes(file, assets) => build(&file.scenes[self.current], assets, self.options.up)?,
-            Content::Model(model, _) => studio::scene_for(model, self.options.up),
+            Content::Scenes(file, assets) => build(file, &file.scenes[self.current], assets, &self.options)?,
+            Content::Model(model, _) => studio::scene_for(model, &self.options),
         };
+        if scene.triangle_count() > limits::PLACED_TRIANGLES {
+            let cause =
+                format!("the scene places more than the limit of {} triangles", limits::PLACED_TRIANGLES);
+            return Err(Error::in_file(&self.path, cause));
+        }
         self.options.apply(&mut scene);
         Ok(scene)
     }

@@ -1,9 +1,21 @@
 //! A scene file as it is written. `docs/scenes.md` describes each field.
 
+use std::collections::BTreeMap;
+
+use glam::{Vec2, Vec3};
 use serde::Deserialize;
 
-use super::{materials::MaterialEntry, meshes::MeshEntry, values::*};
-use crate::{ecs::Anchor, load::Axis, render::Antialias, texture::ColorSpace};
+use super::{
+    camera::CameraEntry, copies::CopiesEntry, lights::LightEntry, materials::MaterialEntry,
+    meshes::MeshEntry, values::*,
+};
+use crate::{
+    ecs::{Anchor, Cycle, Motion, Orbit, Transform},
+    load::Axis,
+    render::{Antialias, HiddenSurfaces},
+    shade::Shading,
+    texture::ColorSpace,
+};
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "SceneFile")]
@@ -11,6 +23,7 @@ pub struct FileEntry {
     /// Files without one are version 1.
     #[serde(rename = "version")]
     _version: Version,
+    pub models: BTreeMap<String, Vec<EntityEntry>>,
     pub scenes: Vec<SceneEntry>,
 }
 
@@ -21,31 +34,12 @@ pub struct SceneEntry {
     pub camera: CameraEntry,
     pub background: Option<Color>,
     pub ambient: Option<Color>,
-    pub antialias: Option<Antialias>,
+    pub antialias: Antialias,
     pub color_space: ColorSpace,
+    pub hidden_surfaces: HiddenSurfaces,
+    pub shading: Option<Shading>,
     pub up: Option<Axis>,
     pub entities: Vec<EntityEntry>,
-}
-
-#[derive(Default, Deserialize)]
-#[serde(default, deny_unknown_fields, rename = "Camera")]
-pub struct CameraEntry {
-    pub position: Option<Triple>,
-    pub target: Option<Triple>,
-    pub up: Option<Direction>,
-    pub projection: Option<ProjectionEntry>,
-    pub near: Option<Real>,
-    pub far: Option<Positive>,
-    pub azimuth: Option<Real>,
-    pub elevation: Option<Real>,
-    pub zoom: Option<Positive>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(deny_unknown_fields, rename = "Projection")]
-pub enum ProjectionEntry {
-    Perspective { fov: Option<Angle> },
-    Orthographic { height: Option<Positive> },
 }
 
 #[derive(Default, Deserialize)]
@@ -53,10 +47,18 @@ pub enum ProjectionEntry {
 pub struct EntityEntry {
     pub name: Option<String>,
     pub mesh: Option<Box<MeshEntry>>,
+    pub segments: Option<Segments>,
     pub crease: Option<Crease>,
-    pub transform: TransformEntry,
+    pub model: Option<String>,
+    pub copies: Option<Box<CopiesEntry>>,
+    pub colors: Vec<Color>,
+    transform: TransformEntry,
     pub anchor: Option<Anchor>,
-    pub spin: Option<Triple>,
+    spin: Option<Triple>,
+    orbit: Option<Box<OrbitEntry>>,
+    bob: Option<Box<CycleEntry>>,
+    drift: Option<Box<CycleEntry>>,
+    pub reveal: Option<RevealEntry>,
     pub material: Option<Box<MaterialEntry>>,
     pub light: Option<Box<LightEntry>>,
     pub children: Vec<EntityEntry>,
@@ -64,23 +66,55 @@ pub struct EntityEntry {
 
 #[derive(Clone, Copy, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "Transform")]
-pub struct TransformEntry {
-    pub translation: Triple,
-    pub rotation: Triple,
-    pub scale: Option<Triple>,
+struct TransformEntry {
+    translation: Triple,
+    rotation: Triple,
+    scale: Option<Triple>,
 }
 
 #[derive(Deserialize)]
-#[serde(deny_unknown_fields, rename = "Light")]
-pub enum LightEntry {
-    Directional {
-        direction: Option<Direction>,
-        color: Option<Color>,
-        intensity: Option<Amount>,
-        shadows: Option<bool>,
-    },
-    Point {
-        color: Option<Color>,
-        intensity: Option<Amount>,
-    },
+#[serde(deny_unknown_fields, rename = "Orbit")]
+struct OrbitEntry {
+    radii: (Amount, Amount),
+    speed: Real,
+    phase: Option<Real>,
+    turn: Option<bool>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, rename = "Cycle")]
+struct CycleEntry {
+    offset: Triple,
+    period: Positive,
+}
+
+#[derive(Clone, Copy, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename = "Reveal")]
+pub struct RevealEntry {
+    pub start: u32,
+    pub rate: Amount,
+}
+
+impl EntityEntry {
+    pub fn transform(&self) -> Transform {
+        let TransformEntry { translation, rotation, scale } = self.transform;
+        Transform {
+            translation: translation.0,
+            rotation: rotation.0,
+            scale: scale.map_or(Vec3::ONE, |scale| scale.0),
+        }
+    }
+
+    pub fn motion(&self) -> Option<Motion> {
+        let cycle = |entry: &CycleEntry| Cycle { offset: entry.offset.0, period: entry.period.0 };
+        let orbit = self.orbit.as_deref().map(|entry| Orbit {
+            radii: Vec2::new(entry.radii.0.0, entry.radii.1.0),
+            speed: entry.speed.0,
+            phase: entry.phase.unwrap_or_default().0,
+            turn: entry.turn == Some(true),
+        });
+        let (bob, drift) = (self.bob.as_deref().map(cycle), self.drift.as_deref().map(cycle));
+        Some(Motion { spin: self.spin.unwrap_or_default().0, orbit, bob, drift, lead: 0.0 })
+            .filter(|motion| *motion != Motion::default())
+    }
 }

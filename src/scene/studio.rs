@@ -1,14 +1,21 @@
 //! The scene around a model that is opened on its own.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 
-use super::prepared::{Node, Scene};
+use super::{
+    SceneOptions,
+    legend::add_legend,
+    prepared::{Node, Scene},
+};
 use crate::{
-    ecs::Anchor,
-    load::{Axis, Model, Part},
+    ecs::{Anchor, Framing, Mesh, Projection},
+    geometry::Topology,
+    load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
     render::{Antialias, Settings},
-    shade::{LightSource, Material},
-    texture::srgb,
+    shade::{LightKind, LightSource, Material},
+    texture::{ColorSpace, srgb},
 };
 
 /// The background where none is given, in sRGB.
@@ -16,22 +23,55 @@ pub const BACKGROUND: Vec3 = Vec3::new(0.16, 0.18, 0.24);
 /// The ambient light where none is given, in sRGB.
 pub const AMBIENT: Vec3 = Vec3::new(0.35, 0.35, 0.38);
 
-pub fn scene_for(model: &Model, up: Option<Axis>) -> Scene {
-    let mut scene = Scene::default();
-    let space = scene.settings.color_space;
-    let (background, ambient) = (space.decode(BACKGROUND).extend(1.0), space.decode(AMBIENT));
-    scene.settings = Settings { background, ambient, antialias: Antialias::Msaa4, ..scene.settings };
-    add_lights(&mut scene);
-    let root = scene.add(Node::upright(up.unwrap_or(model.up)));
+/// How a lone file's meshes are prepared.
+pub fn mesh_options(source: &Source, options: &SceneOptions) -> MeshOptions {
+    let space = if source.extension() == "tri" { ColorSpace::Display } else { ColorSpace::Linear };
+    let relief = ReliefOptions { exaggeration: options.exaggeration, ..ReliefOptions::default() };
+    MeshOptions { space, relief, ..MeshOptions::default() }
+}
+
+pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
+    let (background, ambient) =
+        (ColorSpace::Linear.decode(BACKGROUND).extend(1.0), ColorSpace::Linear.decode(AMBIENT));
+    let settings = Settings { background, ambient, antialias: Antialias::Msaa4, ..Settings::default() };
+    let mut scene = Scene { settings, ..Scene::default() };
+    let root = scene.add(Node::upright(options.up.unwrap_or(model.up)));
     for part in &model.parts {
-        scene.add(Node::part(
-            root,
-            part,
-            Vec3::ZERO,
-            part.material.clone().unwrap_or_else(|| default_material(part)),
-        ));
+        let material = part.material.clone().unwrap_or_else(|| default_material(part));
+        let mesh = Some((Mesh(part.geometry.clone()), Arc::new(material)));
+        scene.add(Node { mesh, ..Node::part(root, part, Vec3::ZERO) });
+    }
+
+    match &model.kind {
+        Kind::Solid => add_lights(&mut scene),
+        Kind::Tri => {
+            scene.settings =
+                Settings { ambient: Vec3::ZERO, color_space: ColorSpace::Display, ..Settings::default() };
+            scene.camera.projection = Projection::Pixels { zoom: 1.0 };
+            add_light(&mut scene, LightSource::directional(Vec3::NEG_Z), Some(Anchor::Camera));
+        }
+        Kind::Relief(relief) => {
+            // Maps are lit from the north-west, or the eye takes their hills for hollows.
+            let (azimuth, altitude) = options.sun.unwrap_or((300.0, 25.0));
+            let sun = LightSource {
+                intensity: 1.35,
+                shadows: true,
+                color: srgb(1.0, 0.97, 0.92),
+                ..LightSource::new(LightKind::sun(azimuth, altitude))
+            };
+            add_light(&mut scene, sun, None);
+            scene.settings.ambient = srgb(0.36, 0.39, 0.46);
+            scene.camera.framing =
+                Some(Framing { azimuth: Some(15.0), elevation: Some(36.0), ..Framing::default() });
+            add_legend(&mut scene, relief);
+            scene.reliefs.push(relief.clone());
+        }
     }
     scene
+}
+
+fn add_light(scene: &mut Scene, light: LightSource, anchor: Option<Anchor>) {
+    scene.add(Node { anchor, light: Some(Box::new(light)), ..Node::default() });
 }
 
 /// A key light from the upper left, a weaker fill from the right, and a little from below. They
@@ -42,8 +82,11 @@ pub fn add_lights(scene: &mut Scene) {
         (Vec3::new(-0.8, -0.1, -0.5), 0.24),
         (Vec3::new(0.1, 0.8, -0.4), 0.08),
     ] {
-        let light = LightSource { intensity, ..LightSource::directional(direction) };
-        scene.add(Node { anchor: Some(Anchor::Camera), light: Some(Box::new(light)), ..Node::default() });
+        add_light(
+            scene,
+            LightSource { intensity, ..LightSource::directional(direction) },
+            Some(Anchor::Camera),
+        );
     }
 }
 
@@ -53,7 +96,7 @@ fn default_material(part: &Part) -> Material {
         color: if part.geometry.has_colors() { Vec3::ONE } else { srgb(0.8, 0.77, 0.72) },
         specular: srgb(0.25, 0.25, 0.25),
         double_sided: true,
-        line_width: if part.geometry.topology == crate::geometry::Topology::Points { 2.0 } else { 1.0 },
+        line_width: if part.geometry.topology == Topology::Points { 2.0 } else { 1.0 },
         ..Material::default()
     }
 }

@@ -1,6 +1,6 @@
 //! Numbers that check themselves while the file is parsed, so that a mistake has a line and column.
 
-use glam::Vec3;
+use glam::{Vec2, Vec3};
 use serde::{Deserialize, Deserializer, de::Error};
 
 use crate::limits;
@@ -31,7 +31,69 @@ checked! {
     Angle(f32) = |value| value > 0.0 && value < 180.0, "an angle between 0 and 180 degrees";
     Crease(f32) = |value| (0.0..=180.0).contains(&value), "an angle from 0 to 180 degrees";
     LineWidth(f32) = |value| value > 0.0 && value <= limits::LINE_WIDTH, "a width above 0 and up to 64 pixels";
+    Segments(u32) = |value| (3..=4096).contains(&value), "a count from 3 to 4096";
+    PointCount(u32) = |value| (1..10_000_000).contains(&value), "a count from 1 to 9999999";
     Version(u32) = |value| value == 1, "version 1, the newest that this Rastrum reads";
+}
+
+/// Two numbers.
+#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[serde(from = "(Real, Real)")]
+pub struct Pair(pub Vec2);
+
+impl From<(Real, Real)> for Pair {
+    fn from((x, y): (Real, Real)) -> Self {
+        Self(Vec2::new(x.0, y.0))
+    }
+}
+
+/// A list of at least `LEAST` points.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Vec<Pair>")]
+pub struct Points<const LEAST: usize>(pub Vec<Vec2>);
+
+impl<const LEAST: usize> TryFrom<Vec<Pair>> for Points<LEAST> {
+    type Error = String;
+
+    fn try_from(pairs: Vec<Pair>) -> Result<Self, String> {
+        let points = Self(pairs.iter().map(|pair| pair.0).collect());
+        if pairs.len() >= LEAST {
+            Ok(points)
+        } else {
+            Err(format!("expected at least {LEAST} points, found {}", pairs.len()))
+        }
+    }
+}
+
+/// Rising elevations, each with a colour.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "Vec<(Real, Color)>")]
+pub struct Stops(pub Vec<(f32, Vec3)>);
+
+impl TryFrom<Vec<(Real, Color)>> for Stops {
+    type Error = &'static str;
+
+    fn try_from(stops: Vec<(Real, Color)>) -> Result<Self, Self::Error> {
+        let stops: Vec<_> = stops.iter().map(|(height, color)| (height.0, color.0)).collect();
+        let rising = !stops.is_empty() && stops.is_sorted_by(|a, b| a.0 < b.0);
+        rising.then_some(Self(stops)).ok_or("expected one or more (elevation, colour) pairs, lowest first")
+    }
+}
+
+/// Text that the font has letters for.
+#[derive(Debug, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Label(pub String);
+
+impl TryFrom<String> for Label {
+    type Error = String;
+
+    fn try_from(text: String) -> Result<Self, String> {
+        match text.chars().find(|&letter| letter != '\n' && (letter.is_control() || letter > '\u{ff}')) {
+            Some(letter) => Err(format!("expected Latin-1 text, found {letter:?}, which the font lacks")),
+            None => Ok(Self(text)),
+        }
+    }
 }
 
 /// Three numbers.

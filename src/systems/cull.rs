@@ -14,11 +14,12 @@ use crate::{
 /// A mesh, as far as culling cares.
 struct Candidate {
     sequence: Sequence,
-    entity: Entity,
+    entry: DrawEntry,
     bounds: Bounds,
-    blended: bool,
     casts_shadow: bool,
 }
+
+type Drawable<'a> = (Entity, &'a Mesh, &'a Material, &'a GlobalTransform, &'a Sequence, Option<&'a Reveal>);
 
 /// What `cull` keeps between frames, so as not to allocate.
 #[derive(Default)]
@@ -29,9 +30,10 @@ pub struct Scratch {
 
 /// Writes the [`DrawLists`]: a pass for each shadow map, then one for the camera.
 pub fn cull(
-    meshes: Query<(Entity, &Mesh, &Material, &GlobalTransform, &Sequence)>,
+    meshes: Query<Drawable>,
     lights: Query<(&LightSource, &GlobalTransform)>,
     (camera, viewport, settings, scene): (Res<Camera>, Res<Viewport>, Res<SceneSettings>, Res<SceneBounds>),
+    clock: Res<Clock>,
     mut lists: ResMut<DrawLists>,
     mut scratch: Local<Scratch>,
 ) {
@@ -39,19 +41,16 @@ pub fn cull(
     let shadows = settings.0.shadows && lights.iter().any(|(light, _)| light.shadows);
     candidates.clear();
     casters.clear();
-    for (entity, mesh, material, global, &sequence) in &meshes {
+    for (entity, mesh, material, global, &sequence, reveal) in &meshes {
         if global.bounds.is_finite() && material.alpha > 0.0 {
             let blended = material.is_translucent() || mesh.0.translucent;
-            candidates.push(Candidate {
-                sequence,
-                entity,
-                bounds: global.bounds,
-                blended,
-                casts_shadow: material.casts_shadow,
-            });
-            casters.extend(
-                (shadows && material.casts_shadow).then(|| (mesh.0.bounds(), global.world_from_model)),
-            );
+            let (overlay, shown) =
+                (global.overlay, reveal.map_or(u32::MAX, |reveal| reveal.shown(clock.seconds)));
+            let entry =
+                DrawEntry { entity, blended, overlay, shown, distance: 0.0, turn: 0, first_turn: None };
+            let casts_shadow = material.casts_shadow && !overlay;
+            candidates.push(Candidate { sequence, entry, bounds: global.bounds, casts_shadow });
+            casters.extend((shadows && casts_shadow).then(|| (mesh.0.bounds(), global.world_from_model)));
         }
     }
     candidates.sort_unstable_by_key(|candidate| candidate.sequence);
@@ -82,11 +81,14 @@ fn add_pass(lists: &mut DrawLists, purpose: Purpose, view: View, candidates: &[C
     let (first, frustum, for_shadow) =
         (lists.entries.len(), view.frustum(limits::LINE_WIDTH / 2.0), purpose == Purpose::Shadow);
     let wanted = candidates.iter().filter(|candidate| candidate.casts_shadow || !for_shadow);
-    let seen = wanted.filter(|candidate| !frustum.iter().any(|&plane| candidate.bounds.reach(plane) < 0.0));
+    let seen = wanted.filter(|candidate| {
+        candidate.entry.overlay || !frustum.iter().any(|&plane| candidate.bounds.reach(plane) < 0.0)
+    });
     lists.entries.extend(seen.map(|candidate| {
         let middle = view.view_from_world.transform_point3(candidate.bounds.center());
         let distance = if view.lens.perspective { middle.length() } else { -middle.z };
-        DrawEntry { entity: candidate.entity, blended: candidate.blended && !for_shadow, distance, turn: 0 }
+        let distance = if candidate.entry.overlay { f32::NEG_INFINITY } else { distance };
+        DrawEntry { blended: candidate.entry.blended && !for_shadow, distance, ..candidate.entry }
     }));
     lists.passes.push(Pass { purpose, view, draws: first..lists.entries.len() });
 }

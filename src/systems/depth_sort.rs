@@ -1,26 +1,72 @@
-//! Step 4: puts each view's meshes in order.
+//! Step 4: puts each view's meshes in order, and without a depth buffer its triangles too.
 //!
 //! Opaque meshes go near to far, so that the near ones hide the rest before work is spent on them.
 //! Blended ones follow, far to near, which is the order that they lie over each other.
 
 use bevy_ecs::prelude::*;
+use glam::Mat4;
+use rayon::prelude::*;
 
-use crate::{ecs::DrawLists, geometry::sortable};
+use crate::{
+    ecs::{DrawEntry, DrawLists, GlobalTransform, Mesh, SceneSettings},
+    geometry::sortable,
+    render::{HiddenSurfaces, Purpose},
+};
 
 /// Gives each entry of the [`DrawLists`] its turn. Equal distances keep the order of the entities.
-pub fn depth_sort(mut lists: ResMut<DrawLists>, mut keys: Local<Vec<u64>>) {
-    let DrawLists { passes, entries, .. } = &mut *lists;
+pub fn depth_sort(
+    meshes: Query<(&Mesh, &GlobalTransform)>,
+    settings: Res<SceneSettings>,
+    mut lists: ResMut<DrawLists>,
+    mut keys: Local<Vec<u64>>,
+) {
+    let (DrawLists { passes, entries, turns, .. }, method) = (&mut *lists, settings.0.hidden_surfaces);
+    turns.clear();
     for pass in passes.iter() {
         let entries = &mut entries[pass.draws.clone()];
-        // From the top bit down: blended, distance, and the entry's index in 31 bits.
+        order_meshes(entries, &mut keys);
+        if method == HiddenSurfaces::DepthBuffer || pass.purpose == Purpose::Shadow {
+            continue;
+        }
+
+        // Number the triangles as the files have them, which is all that file order asks.
         keys.clear();
-        keys.extend(entries.iter().zip(0..).map(|(entry, index): (_, u64)| {
-            let distance = sortable(if entry.blended { -entry.distance } else { entry.distance });
-            u64::from(entry.blended) << 63 | u64::from(distance) << 31 | index
-        }));
-        keys.sort_unstable();
-        for (turn, key) in (0..).zip(keys.iter()) {
-            entries[(key % (1 << 31)) as usize].turn = turn;
+        let start = turns.len();
+        for entry in entries.iter_mut().filter(|entry| !entry.overlay) {
+            let Ok((Mesh(geometry), global)) = meshes.get(entry.entity) else { continue };
+            let first = *entry.first_turn.insert(turns.len());
+            turns.extend((first - start..).take(geometry.numbered).map(depth_of_turn));
+            if method == HiddenSurfaces::Painter {
+                let z = Mat4::from(pass.view.view_from_world * global.world_from_model).row(2);
+                let key = |(number, sum): (u32, glam::Vec3)| {
+                    u64::from(sortable(z.dot(sum.extend(3.0)))) << 32 | (first as u64 + u64::from(number))
+                };
+                keys.extend(geometry.corner_sums().map(key));
+            }
+        }
+        // The painter starts at the lowest z, which is the farthest.
+        keys.par_sort_unstable();
+        for (turn, &key) in keys.iter().enumerate() {
+            turns[key as u32 as usize] = depth_of_turn(turn);
         }
     }
+}
+
+fn order_meshes(entries: &mut [DrawEntry], keys: &mut Vec<u64>) {
+    // From the top bit down: blended, distance, and the entry's index in 31 bits.
+    keys.clear();
+    keys.extend(entries.iter().zip(0..).map(|(entry, index): (_, u64)| {
+        let distance = sortable(if entry.blended { -entry.distance } else { entry.distance });
+        u64::from(entry.blended) << 63 | u64::from(distance) << 31 | index
+    }));
+    keys.sort_unstable();
+    for (turn, key) in (0..).zip(keys.iter()) {
+        entries[(key % (1 << 31)) as usize].turn = turn;
+    }
+}
+
+/// Painting in turn leaves the same picture as a depth test on which later turns are nearer, and
+/// the test shades nothing that is painted over. Consecutive floats give a billion turns below 1.
+fn depth_of_turn(turn: usize) -> f32 {
+    f32::from_bits(f32::MIN_POSITIVE.to_bits() + turn as u32)
 }

@@ -2,7 +2,12 @@
 
 use bevy_ecs::prelude::*;
 
-use crate::{ecs::*, render::Antialias, scene::Playlist, shade::Shading};
+use crate::{
+    ecs::*,
+    render::{Antialias, HiddenSurfaces::*},
+    scene::Playlist,
+    shade::Shading,
+};
 
 const SHADINGS: [Option<Shading>; 6] = [
     None,
@@ -33,6 +38,10 @@ fn apply(world: &mut World, action: Action) {
             )
         }
         Action::Reset => switch(world, |current, _| Some(current)),
+        Action::Reseed => {
+            world.get_resource_mut::<Playlist>().into_iter().for_each(|mut playlist| playlist.reseed());
+            apply(world, Action::Reset);
+        }
         Action::Orbit(degrees) => world.resource_mut::<Camera>().orbit(degrees),
         Action::Pan(pixels) => world.resource_mut::<Camera>().pan(pixels, size),
         Action::Zoom(factor) => world.resource_mut::<Camera>().zoom(factor),
@@ -44,6 +53,10 @@ fn apply(world: &mut World, action: Action) {
         Action::CycleAntialias => {
             cycle(&mut world.resource_mut::<SceneSettings>().0.antialias, &[Antialias::Off, Antialias::Msaa4])
         }
+        Action::CycleHiddenSurfaces => cycle(
+            &mut world.resource_mut::<SceneSettings>().0.hidden_surfaces,
+            &[DepthBuffer, Painter, FileOrder],
+        ),
         Action::ToggleShadows => world.resource_mut::<SceneSettings>().0.shadows ^= true,
         Action::TogglePause => world.resource_mut::<Clock>().paused ^= true,
         Action::ToggleHelp => world.resource_mut::<Overlay>().show_help ^= true,

@@ -8,6 +8,7 @@ mod input;
 mod overlay;
 mod present;
 mod rasterize;
+mod scoreboard;
 mod transform;
 
 use bevy_ecs::prelude::*;
@@ -39,5 +40,6 @@ pub fn world(width: u32, height: u32) -> World {
     world.init_resource::<Rasterizer>();
     world.init_resource::<FrameBuffer>();
     world.init_resource::<Overlay>();
+    world.init_resource::<Tally>();
     world
 }

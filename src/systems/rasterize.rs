@@ -21,11 +21,23 @@ pub fn rasterize(
     mut spare: Local<Spare>,
 ) {
     let mut draws = emptied(std::mem::take(&mut spare.0));
-    draws.extend(lists.entries.iter().map(|&DrawEntry { entity, blended, turn, .. }| {
-        let (mesh, material, global) =
-            meshes.get(entity).expect("a mesh must not be removed between cull and rasterize");
-        Draw { geometry: &mesh.0, material, world_from_model: &global.world_from_model, blended, turn }
-    }));
+    draws.extend(lists.entries.iter().map(
+        |&DrawEntry { entity, blended, turn, overlay, shown, first_turn, .. }| {
+            let (mesh, material, global) =
+                meshes.get(entity).expect("a mesh must not be removed between cull and rasterize");
+            let turns = first_turn.map(|first| &lists.turns[first..]);
+            Draw {
+                geometry: &mesh.0,
+                material,
+                world_from_model: &global.world_from_model,
+                blended,
+                turn,
+                overlay,
+                shown,
+                turns,
+            }
+        },
+    ));
     let frame = Frame { settings: &settings.0, lights: &lists.lights, passes: &lists.passes, draws: &draws };
     rasterizer.0.render(&frame, &mut frame_buffer.0);
     spare.0 = emptied(draws);

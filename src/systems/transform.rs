@@ -3,10 +3,15 @@
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Affine3A;
 
+use super::scoreboard::Scoreboard;
 use crate::{ecs::*, geometry::Bounds};
 
-type Authored =
-    (Ref<'static, Transform>, Option<&'static Motion>, Option<&'static Prefix>, &'static mut GlobalTransform);
+type Authored = (
+    Ref<'static, Transform>,
+    Option<&'static Motion>,
+    Option<&'static Mounting>,
+    &'static mut GlobalTransform,
+);
 type IsRoot = (With<Transform>, Without<ChildOf>);
 type Placed = (&'static mut GlobalTransform, Option<&'static Mesh>, Option<&'static Children>);
 
@@ -14,7 +19,11 @@ type Placed = (&'static mut GlobalTransform, Option<&'static Mesh>, Option<&'sta
 #[derive(SystemParam)]
 pub struct Hierarchy<'w, 's> {
     roots: Query<'w, 's, (Entity, Option<&'static Anchor>), IsRoot>,
-    entities: ParamSet<'w, 's, (Query<'static, 'static, Authored>, Query<'static, 'static, Placed>)>,
+    entities: ParamSet<
+        'w,
+        's,
+        (Query<'static, 'static, Authored>, Query<'static, 'static, Placed>, Scoreboard<'static, 'static>),
+    >,
     /// Entities still to visit, each with its parent's matrix.
     pending: Local<'s, Vec<(Entity, Affine3A)>>,
 }
@@ -27,30 +36,35 @@ pub fn transform(
     mut camera: ResMut<Camera>,
     mut bounds: ResMut<SceneBounds>,
 ) {
-    for (rest, motion, prefix, mut global) in &mut hierarchy.entities.p0() {
+    hierarchy.entities.p2().update(clock.seconds);
+    for (rest, motion, mounting, mut global) in &mut hierarchy.entities.p0() {
         if rest.is_changed() || motion.is_some() {
             let matrix = motion.map_or(*rest, |motion| motion.apply(&rest, clock.seconds)).matrix();
-            global.parent_from_model = prefix.map_or(matrix, |prefix| matrix * prefix.0);
+            global.parent_from_model = mounting.map_or(matrix, |mounting| mounting.0 * matrix);
         }
     }
-    bounds.0 = hierarchy.place(None, Affine3A::IDENTITY);
+    bounds.0 = hierarchy.place(false, |anchor| anchor.is_none().then_some(Affine3A::IDENTITY));
 
     if let Some(framing) = camera.framing.filter(|_| bounds.0.is_finite()) {
         let entities = hierarchy.entities.p1();
-        let placed = entities.iter().filter(|(global, ..)| global.bounds.is_finite());
+        let placed = entities.iter().filter(|(global, ..)| global.bounds.is_finite() && !global.overlay);
         let meshes: Vec<_> =
             placed.filter_map(|(global, mesh, _)| Some((&*mesh?.0, global.world_from_model))).collect();
         camera.framing = None;
         framing.fit(&mut camera, viewport.0, bounds.0, &meshes);
     }
-    bounds.0 = bounds.0.union(hierarchy.place(Some(Anchor::Camera), camera.world_from_view()));
+    let matrix = |anchor: Anchor| anchor.world_from_anchor(&camera, viewport.0.as_vec2());
+    bounds.0 = bounds.0.union(
+        hierarchy.place(false, |anchor| anchor.filter(|&anchor| anchor == Anchor::Camera).map(matrix)),
+    );
+    hierarchy.place(true, |anchor| anchor.filter(|&anchor| anchor != Anchor::Camera).map(matrix));
 }
 
 impl Hierarchy<'_, '_> {
-    /// Places the trees that hang from one anchor, and returns the box around their meshes.
-    fn place(&mut self, anchor: Option<Anchor>, world_from_anchor: Affine3A) -> Bounds {
-        let roots = self.roots.iter().filter(|(_, own)| own.copied() == anchor);
-        self.pending.extend(roots.map(|(root, _)| (root, world_from_anchor)));
+    /// Places the trees whose anchor `matrix` answers for, and returns the box around their meshes.
+    fn place(&mut self, overlay: bool, matrix: impl Fn(Option<Anchor>) -> Option<Affine3A>) -> Bounds {
+        self.pending
+            .extend(self.roots.iter().filter_map(|(root, anchor)| Some((root, matrix(anchor.copied())?))));
         let (mut entities, mut all) = (self.entities.p1(), Bounds::EMPTY);
         while let Some((entity, world_from_parent)) = self.pending.pop() {
             let Ok((mut global, mesh, children)) = entities.get_mut(entity) else { continue };
@@ -58,6 +72,7 @@ impl Hierarchy<'_, '_> {
             let bounds =
                 mesh.map(|mesh| mesh.0.bounds().transformed(&world_from_model)).filter(Bounds::is_finite);
             (global.world_from_model, global.bounds) = (world_from_model, bounds.unwrap_or_default());
+            global.overlay = overlay;
             all = all.union(global.bounds);
             self.pending.extend(children.into_iter().flatten().rev().map(|&child| (child, world_from_model)));
         }

@@ -35,6 +35,8 @@ pub struct App {
     last_frame: Instant,
     /// A running average of the time that the schedule takes.
     milliseconds: f64,
+    /// When the estimate of pi was last printed, and what it was.
+    printed: (Instant, Tally),
     pub outcome: Result<()>,
 }
 
@@ -49,6 +51,7 @@ impl App {
             title,
             last_frame: Instant::now(),
             milliseconds: 0.0,
+            printed: (Instant::now(), Tally::default()),
             outcome: Ok(()),
         }
     }
@@ -94,6 +97,11 @@ impl App {
         }
         if let Some(mut playlist) = world.get_resource_mut::<Playlist>() {
             playlist.take_warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+        }
+        let tally = *world.resource::<Tally>();
+        if tally.all > 0 && tally != self.printed.1 && start - self.printed.0 >= Duration::from_secs(1) {
+            eprintln!("{tally}");
+            self.printed = (start, tally);
         }
         world.non_send::<Presenter>().outcome.clone()
     }

@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 use super::bindings::BINDINGS;
 use crate::{
     ecs::{Camera, Clock, SceneSettings},
+    render::HiddenSurfaces,
     scene::Playlist,
 };
 
@@ -25,6 +26,8 @@ pub fn write_status(text: &mut String, world: &World, milliseconds: f64) -> std:
     let notes = [
         (settings.cull == Some(true), "culling on"),
         (settings.cull == Some(false), "culling off"),
+        (settings.hidden_surfaces == HiddenSurfaces::Painter, "painter's algorithm"),
+        (settings.hidden_surfaces == HiddenSurfaces::FileOrder, "file order"),
         (!settings.shadows, "no shadows"),
         (!world.resource::<Camera>().is_perspective(), "orthographic"),
         (world.resource::<Clock>().paused, "paused"),
