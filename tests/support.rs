@@ -16,6 +16,9 @@ pub const FACING: &str =
 /// Entity fields for a square that faces +Z and fills any small picture.
 pub const WALL: &str = "mesh: Plane, transform: (rotation: (90, 0, 0), scale: (100, 1, 100))";
 
+/// Scene fields for a black 2D scene in pixel units and display values.
+pub const FLAT: &str = "background: (0, 0, 0), camera: (projection: Pixels), color_space: Display";
+
 /// Property tests are seeded, so that every run tries the same cases.
 pub fn seeded(cases: u32) -> Config {
     Config { cases, rng_seed: RngSeed::Fixed(7), failure_persistence: None, ..Config::default() }
@@ -36,6 +39,11 @@ pub fn scene(fields: &str, width: u32, height: u32) -> Engine {
 
 pub fn draw(fields: &str, width: u32, height: u32) -> Picture {
     scene(fields, width, height).render(0.0).clone()
+}
+
+/// The picture of a file that is opened on its own.
+pub fn draw_file(name: &str, contents: impl AsRef<[u8]>, side: u32) -> Picture {
+    open_bytes(Path::new(name), contents.as_ref(), side, side).unwrap().render(0.0).clone()
 }
 
 /// The message that a file is refused with.
@@ -166,6 +174,11 @@ impl Folder {
         let stderr = String::from_utf8(stderr).unwrap();
         assert_eq!(actual.code(), Some(status), "rastrum {arguments}: {stderr}");
         (stdout, stderr)
+    }
+
+    /// What `rastrum info --json` says of a file with one scene.
+    pub fn info(&self, file: &str) -> serde_json::Value {
+        serde_json::from_slice(&self.run(&format!("info --json {file}"), 0).0).unwrap()
     }
 
     pub fn names(&self) -> Vec<String> {

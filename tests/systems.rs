@@ -123,7 +123,8 @@ fn transform_scales_then_turns_about_x_y_z_then_moves_and_children_follow() {
 fn cull_drops_what_is_beside_behind_or_not_finite() {
     let mut world = world_looking_down_z();
     let seen = cube(&mut world, Transform::at(3.0, 0.0, 0.0), 1.0);
-    for at in [Transform::at(12.0, 0.0, 0.0), Transform::at(0.0, 0.0, 12.0), Transform::at(f32::NAN, 0.0, 0.0)]
+    for at in
+        [Transform::at(12.0, 0.0, 0.0), Transform::at(0.0, 0.0, 12.0), Transform::at(f32::NAN, 0.0, 0.0)]
     {
         cube(&mut world, at, 1.0);
     }
