@@ -63,6 +63,12 @@ impl Engine {
         self.picture()
     }
 
+    /// How many views the last frame drew: the camera's, those of mirrors and glass, and the
+    /// shadow maps that could not be reused.
+    pub fn passes_drawn(&self) -> usize {
+        self.world.resource::<Rasterizer>().0.passes_drawn
+    }
+
     /// The last frame's picture.
     pub fn picture(&self) -> &Picture {
         &self.world.resource::<FrameBuffer>().0

@@ -78,7 +78,7 @@ pub use self::{
     load::Axis,
     render::{Antialias, HiddenSurfaces, Picture, Settings},
     scene::{Playlist, SceneOptions},
-    shade::{Checker, LightKind, LightSource, Mapping, Material, Shading},
+    shade::{Checker, Effects, LightKind, LightSource, Mapping, Material, Shading, ToneMap},
     simd::SimdLevel,
-    texture::{ColorSpace, Filter, Map, Pattern, Texture, Wrap, srgb},
+    texture::{ColorSpace, Filter, Map, Pattern, Sky, Texture, Wrap, srgb},
 };

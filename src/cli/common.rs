@@ -27,7 +27,7 @@ pub struct Common {
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(SHADINGS))]
     shading: Option<Shading>,
     /// How edges are smoothed
-    #[arg(long, global = true, ignore_case = true, value_parser = one_of(&[("off", Antialias::Off), ("msaa4", Antialias::Msaa4)]))]
+    #[arg(long, global = true, ignore_case = true, value_parser = one_of(ANTIALIASING))]
     antialias: Option<Antialias>,
     /// Whether back faces are dropped, whatever the materials say
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(&[("on", true), ("off", false)]))]
@@ -67,6 +67,14 @@ const SHADINGS: &[(&str, Shading)] = &[
     ("flat", Shading::Flat),
     ("gouraud", Shading::Gouraud),
     ("phong", Shading::Phong),
+    ("pbr", Shading::Pbr),
+];
+
+const ANTIALIASING: &[(&str, Antialias)] = &[
+    ("off", Antialias::Off),
+    ("msaa4", Antialias::Msaa4),
+    ("ssaa4", Antialias::Ssaa4),
+    ("ssaa16", Antialias::Ssaa16),
 ];
 
 const HIDDEN_SURFACES: &[(&str, HiddenSurfaces)] = &[

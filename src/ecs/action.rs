@@ -18,7 +18,7 @@ pub enum Action {
     Zoom(f32),
     /// Starts the scene again as its file has it.
     Reset,
-    /// Steps through unlit, wireframe, flat, Gouraud, Phong, and each material's own shading.
+    /// Steps through unlit, wireframe, flat, Gouraud, Phong, PBR, and each material's own shading.
     CycleShading,
     /// Steps through drawing all back faces, none, and those that the materials ask for.
     CycleCulling,

@@ -129,8 +129,9 @@ impl Camera {
             perspective,
             near,
             far,
+            magnification: 1,
         };
-        View { view_from_world, lens }
+        View::new(view_from_world, lens)
     }
 
     pub(crate) fn is_perspective(&self) -> bool {

@@ -9,6 +9,7 @@ use crate::{
     Result,
     geometry::Bounds,
     render::{Light, Pass, Picture, Renderer, Settings},
+    shade::{CaptureKind, Captured},
 };
 
 /// The scene's time.
@@ -42,6 +43,9 @@ pub struct DrawEntry {
     /// Its place in the order that `depth_sort` found.
     pub turn: u32,
     pub overlay: bool,
+    /// Whether it shows other things, and the views that were drawn for it.
+    pub reflects: bool,
+    pub captured: Captured,
     /// Only triangles with lower numbers than this are drawn.
     pub shown: u32,
     /// Where its triangles' turns start in [`DrawLists`], if there is no depth buffer.
@@ -55,6 +59,7 @@ pub struct DrawLists {
     pub(crate) passes: Vec<Pass>,
     pub(crate) entries: Vec<DrawEntry>,
     pub(crate) turns: Vec<f32>,
+    pub(crate) captures: Vec<CaptureKind>,
 }
 
 impl DrawLists {
@@ -63,6 +68,13 @@ impl DrawLists {
         let mut entries = self.entries[self.camera_draws()].to_vec();
         entries.sort_by_key(|entry| entry.turn);
         entries.iter().map(|entry| entry.entity).collect()
+    }
+
+    pub(crate) fn clear(&mut self) {
+        self.lights.clear();
+        self.passes.clear();
+        self.entries.clear();
+        self.captures.clear();
     }
 
     pub(crate) fn camera_draws(&self) -> Range<usize> {

@@ -40,6 +40,12 @@ impl Bounds {
         self.max * 0.5 - self.min * 0.5
     }
 
+    pub(crate) fn corners(&self) -> [Vec3; 8] {
+        std::array::from_fn(|k| {
+            Vec3::select(glam::BVec3::new(k & 1 != 0, k & 2 != 0, k & 4 != 0), self.max, self.min)
+        })
+    }
+
     /// The box around this one after a transform (Arvo, Graphics Gems, 1990).
     pub fn transformed(&self, transform: &Affine3A) -> Self {
         let center = transform.transform_point3a(self.center().into());

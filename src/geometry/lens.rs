@@ -19,6 +19,8 @@ pub struct Lens {
     pub perspective: bool,
     pub near: f32,
     pub far: f32,
+    /// How many of its pixels lie along one of the finished picture, under supersampling.
+    pub magnification: u32,
 }
 
 impl Lens {
@@ -32,6 +34,23 @@ impl Lens {
         Mat4::from_cols(x, y, z, w).transpose()
     }
 
+    pub fn magnified(self, factor: u32) -> Self {
+        let (scale, center) = (self.scale * factor as f32, self.center * factor as f32);
+        Self { size: self.size * factor, scale, center, magnification: self.magnification * factor, ..self }
+    }
+
+    /// The corners in view space of what is seen between two distances: the near four, then the far.
+    pub fn corners(&self, near: f32, far: f32) -> [Vec3; 8] {
+        std::array::from_fn(|k| {
+            let (pixel, distance) = (
+                Vec2::new((k & 1) as f32, (k >> 1 & 1) as f32) * self.size.as_vec2(),
+                if k < 4 { near } else { far },
+            );
+            let across = (pixel - self.center) / self.scale * Vec2::new(1.0, -1.0);
+            (across * if self.perspective { distance } else { 1.0 }).extend(-distance)
+        })
+    }
+
     /// Lays a drawing in front of everything else. Its units are pixels from the picture's middle,
     /// with +Y up.
     pub fn view_from_overlay(&self) -> Affine3A {
@@ -39,7 +58,7 @@ impl Lens {
         let pixel = (if self.perspective { distance } else { 1.0 }) / self.scale;
         let middle = (self.size.as_vec2() / 2.0 - self.center) * pixel * Vec2::new(1.0, -1.0);
         Affine3A::from_translation(middle.extend(-distance))
-            * Affine3A::from_scale(Vec3::new(pixel.x, pixel.y, 0.0))
+            * Affine3A::from_scale((pixel * self.magnification as f32).extend(0.0))
     }
 
     /// The near and far planes in screen space. What is seen has `plane · point >= 0`.

@@ -10,6 +10,7 @@ mod normals;
 mod packed;
 mod partition;
 mod random;
+mod refine;
 pub mod shapes;
 mod solids;
 mod terrain;

@@ -1,8 +1,11 @@
 //! A whole mesh, packed for drawing.
 
-use std::fmt;
+use std::{
+    fmt,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
-use glam::{Vec3, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{
@@ -14,6 +17,8 @@ use crate::simd::{FloatLanes, LANES};
 /// A mesh prepared for drawing. It never changes, so any number of entities can share it.
 pub struct Geometry {
     pub(crate) clusters: Vec<Cluster>,
+    /// Tells it from all other geometry, even any that is later made at the same address.
+    pub(crate) id: u64,
     pub(super) bounds: Bounds,
     pub(super) triangle_count: usize,
     /// One more than the highest number that a triangle had in its source.
@@ -56,7 +61,9 @@ impl Geometry {
         let bounds = clusters.iter().fold(Bounds::EMPTY, |bounds, cluster| bounds.union(cluster.bounds));
         let triangle_count =
             clusters.iter().flat_map(Cluster::meshlets).map(|meshlet| meshlet.triangle_count).sum();
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             clusters,
             bounds,
             triangle_count,
@@ -99,6 +106,24 @@ impl Geometry {
     #[inline(always)]
     pub(crate) fn meshlet(&self, index: MeshletIndex) -> Meshlet<'_> {
         self.clusters[index as usize / LANES].meshlet(index as usize % LANES)
+    }
+
+    /// In view space, with its normal towards the eye: the plane of the largest triangle, which
+    /// for a mesh with thickness is the largest that faces the eye. Only the first cluster is searched.
+    pub(crate) fn facing_plane(&self, view_from_model: &Affine3A, perspective: bool) -> Option<Vec4> {
+        let meshlets = self.clusters.first()?.meshlets();
+        let triangles =
+            meshlets.flat_map(|meshlet| (0..meshlet.triangle_count).map(move |k| meshlet.corners(k)));
+        let (view_from_model, outwards) =
+            (view_from_model.as_daffine3(), view_from_model.matrix3.determinant().signum());
+        let planes = triangles.filter_map(|corners| {
+            let [a, b, c] = corners.map(|corner| view_from_model.transform_point3(corner.as_dvec3()));
+            let (normal, area) = (b - a).cross(c - a).normalize_and_length();
+            let side = if perspective { -normal.dot(a) } else { normal.z }.signum();
+            let plane = (normal.extend(-normal.dot(a)) * side).as_vec4();
+            (area > 0.0).then_some((area * if side as f32 == outwards { 1.5 } else { 1.0 }, plane))
+        });
+        planes.max_by(|a, b| a.0.total_cmp(&b.0)).map(|(_, plane)| plane)
     }
 
     /// A few hundred vertices at most, from all over the mesh.

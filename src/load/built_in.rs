@@ -16,5 +16,6 @@ pub const FILES: &[(&str, &[u8])] = files![
     "assets/island.topo",
     "assets/jacksboro.tif",
     "assets/pinwheel.tri",
+    "assets/sunset.jpg",
     "assets/teapot.obj"
 ];

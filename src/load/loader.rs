@@ -11,6 +11,7 @@ use super::{Model, ReliefOptions, Source, grid, obj, picture, side_files, tri};
 use crate::{
     Error, Result,
     geometry::{DEFAULT_CREASE, Geometry, Topology, TriangleMesh},
+    shade::Displacement,
     texture::{ColorSpace, Texture},
 };
 
@@ -21,11 +22,17 @@ pub struct MeshOptions {
     /// In degrees, for the normals that must be made.
     pub crease: f32,
     pub relief: ReliefOptions,
+    pub displacement: Option<Displacement>,
 }
 
 impl Default for MeshOptions {
     fn default() -> Self {
-        Self { space: ColorSpace::Linear, crease: DEFAULT_CREASE, relief: ReliefOptions::default() }
+        Self {
+            space: ColorSpace::Linear,
+            crease: DEFAULT_CREASE,
+            relief: ReliefOptions::default(),
+            displacement: None,
+        }
     }
 }
 
@@ -33,6 +40,11 @@ impl MeshOptions {
     pub fn geometry(&self, mut mesh: TriangleMesh) -> Geometry {
         if mesh.topology == Topology::Triangles {
             mesh.fill_normals(self.crease);
+            if let Some(displacement) = &self.displacement {
+                displacement.apply(&mut mesh);
+                // The new bumps are steep for their size, and should not break into facets.
+                mesh.fill_normals(self.crease.max(75.0));
+            }
         }
         Geometry::new(mesh)
     }
@@ -100,7 +112,9 @@ impl Loader {
         if let Some(texture) = self.textures.get(&key) {
             return Ok(texture.clone());
         }
-        let texture = Arc::new(picture::texture(picture::decode(source)?, space, alpha));
+        let texture = Arc::new(picture::texture(picture::decode(source)?, space, |color| {
+            if alpha { color } else { color.with_w(1.0) }
+        }));
         Ok(self.textures.entry(key).or_insert(texture).clone())
     }
 

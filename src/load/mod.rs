@@ -5,7 +5,7 @@ mod grid;
 mod loader;
 mod model;
 mod obj;
-mod picture;
+pub mod picture;
 mod side_files;
 mod source;
 mod text;

@@ -33,10 +33,10 @@ pub fn decode(source: &Source) -> Result<DynamicImage> {
     DynamicImage::from_decoder(decoder).map_err(|cause| source.error(cause))
 }
 
-/// A texture with the picture's colours brought into `space`. Without `alpha` it is opaque.
-pub fn texture(picture: DynamicImage, space: ColorSpace, alpha: bool) -> Texture {
+/// A texture with the picture's colours brought into `space`, and then changed by `finish`.
+pub fn texture(picture: DynamicImage, space: ColorSpace, finish: impl Fn(Vec4) -> Vec4 + Sync) -> Texture {
     let size = UVec2::new(picture.width(), picture.height());
-    let finish = |color: Vec4| if alpha { color } else { color.with_w(1.0) };
+
     let decoded = |most: u32| {
         (0..=most).map(|value| space.decode_channel(value as f32 / most as f32)).collect::<Vec<_>>()
     };

@@ -121,6 +121,10 @@ pub struct PixelRect {
 impl PixelRect {
     pub const EMPTY: Self = Self { first: U8Vec2::MAX, last: U8Vec2::ZERO };
 
+    pub fn whole(tile: &Tile) -> Self {
+        Self { first: U8Vec2::ZERO, last: (tile.size - 1).as_u8vec2() }
+    }
+
     pub fn union(self, other: Self) -> Self {
         Self { first: self.first.min(other.first), last: self.last.max(other.last) }
     }

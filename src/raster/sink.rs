@@ -20,7 +20,7 @@ pub struct Masked<'a, K> {
 impl<K: Sink> Sink for Masked<'_, K> {
     #[inline(always)]
     fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let kept = (self.keep)(cell, id);
+        let kept = if covered.any_true() { (self.keep)(cell, id) } else { 0 };
         if kept != 0 {
             self.sink.cover(cell, covered & Mask::from_bitmask(depth.simd, kept.into()), depth, id);
         }

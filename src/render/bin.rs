@@ -34,7 +34,7 @@ impl Placed {
         } else {
             Surface::shading_for(draw.geometry, draw.material, settings.shading)
         };
-        let one_sided = pass.purpose != Purpose::Shadow
+        let one_sided = !matches!(pass.purpose, Purpose::Shadow { .. })
             && !draw.overlay
             && settings.cull.filter(|_| !draw.geometry.is_drawing).unwrap_or(!draw.material.double_sided);
         let culled = match one_sided && draw.geometry.topology == Topology::Triangles {
@@ -43,8 +43,12 @@ impl Placed {
             true => Culled::Clockwise,
         };
         let strokes = shading == Shading::Wireframe || draw.geometry.topology != Topology::Triangles;
-        let line_width =
-            if strokes { draw.material.line_width.clamp(0.01, crate::limits::LINE_WIDTH) } else { 0.0 };
+        let line_width = if strokes {
+            (draw.material.line_width * pass.view.lens.magnification as f32)
+                .clamp(0.01, crate::limits::LINE_WIDTH)
+        } else {
+            0.0
+        };
         Self {
             view_from_model,
             screen_from_model: *screen_from_view * view_from_model,

@@ -4,13 +4,11 @@
 //! every sample. The same sum can be taken near to far: each sample keeps only the share of light
 //! that still gets through it, and each fragment adds to its pixel in proportion to that share.
 
-use glam::{Vec3, Vec4};
-
 use super::spans::Span;
 use crate::{
-    raster::{BLOCK_COLUMNS, BLOCKS, Cell, PixelRect, Samples},
+    raster::{BLOCKS, Cell, PixelRect, Samples},
     simd::*,
-    texture::{ColorSpace, Colors},
+    texture::Colors,
 };
 
 /// The sums of one block.
@@ -112,85 +110,20 @@ impl Compositor {
         uncovered.store(uncovered.load(simd) + share);
     }
 
-    /// Writes the tile out, and clears the sums. Outside `drawn` there is only background.
-    #[simd]
-    #[inline(never)]
-    pub fn resolve<S: Simd>(
-        &mut self,
-        simd: S,
-        drawn: PixelRect,
-        background: Vec4,
-        space: ColorSpace,
-        region: &mut Region<i32>,
-    ) {
-        let empty = encode(Vectors::splat(simd, Vec3::ZERO), floats(simd, 1.0), background, space);
-        let (columns, rows) = (drawn.columns(), drawn.block_rows());
-        write_blocks(
-            simd,
-            region,
-            #[inline(always)]
-            |block| {
-                if !columns.contains(&block.column) || !rows.contains(&block.row) {
-                    return empty;
-                }
-                let sums = std::mem::replace(&mut self.sums[block.index()], bytemuck::Zeroable::zeroed());
-                let uncovered = sums.uncovered.load(simd);
-                if !self.layered && uncovered.simd_eq(1.0).all_true() {
-                    return empty;
-                }
-                encode(Vectors::load(simd, &sums.color), uncovered, background, space)
-            },
-        );
+    /// Clears a block, and returns its colours with the share of each that shows the background in
+    /// place of alpha. Returns nothing if it shows only background.
+    #[inline(always)]
+    pub fn take<S: Simd>(&mut self, simd: S, block: Cell, drawn: PixelRect) -> Option<Colors<S>> {
+        if !drawn.columns().contains(&block.column) || !drawn.block_rows().contains(&block.row) {
+            return None;
+        }
+        let sums = std::mem::replace(&mut self.sums[block.index()], bytemuck::Zeroable::zeroed());
+        let colors = Colors { rgb: Vectors::load(simd, &sums.color), alpha: sums.uncovered.load(simd) };
+        (self.layered || !colors.alpha.simd_eq(1.0).all_true()).then_some(colors)
     }
 }
 
 #[inline(always)]
 fn sample_mask<S: Simd>(simd: S, span: &Span, sample: usize) -> Mask<S> {
     Mask::from_bitmask(simd, span.samples >> (LANES * sample) & 0xffff)
-}
-
-/// Adds the background, and packs pixels as the bytes red, green, blue, alpha.
-#[inline(always)]
-fn encode<S: Simd>(
-    color: Vectors<S>,
-    uncovered: Floats<S>,
-    background: Vec4,
-    space: ColorSpace,
-) -> Floats<S> {
-    let simd = uncovered.simd;
-    let (color, alpha) = if background.w > 0.0 {
-        (color + Vectors::splat(simd, background.truncate()) * uncovered, ints(simd, 255))
-    } else {
-        let alpha = (1.0 - uncovered).max(0.0);
-        (color * alpha.recip_or_zero(), (alpha * 255.0).round_small())
-    };
-    let color = color.min(1.0);
-    (space.encode(color.x) | space.encode(color.y) << 8 | space.encode(color.z) << 16 | alpha << 24).bitcast()
-}
-
-/// Fills a region with 32-bit pixels that `block` gives 4 x 4 at a time.
-#[inline(always)]
-pub fn write_blocks<S: Simd, T: bytemuck::Pod>(
-    simd: S,
-    region: &mut Region<T>,
-    mut block: impl FnMut(Cell) -> Floats<S>,
-) {
-    let mut strip = [floats(simd, 0.0); BLOCK_COLUMNS];
-    let size = region.size();
-    for row in 0..size.y.div_ceil(4) {
-        let groups = &mut strip.as_chunks_mut::<4>().0[..size.x.div_ceil(16) as usize];
-        for (group, blocks) in groups.iter_mut().enumerate() {
-            for (k, pixels) in blocks.iter_mut().enumerate() {
-                *pixels = block(Cell { column: (4 * group + k) as u32, row });
-            }
-            *blocks = transpose_quarters(*blocks);
-        }
-        for line in 0..4_u32 {
-            region.stream_row(
-                4 * row + line,
-                #[inline(always)]
-                |group| groups[group][line as usize],
-            );
-        }
-    }
 }

@@ -1,16 +1,17 @@
 //! Everything that the renderer is told about one frame.
 
-use std::ops::Range;
+use std::{ops::Range, sync::Arc};
 
-use glam::{Affine3A, Vec3, Vec4};
+use glam::{Affine3A, UVec2, Vec3, Vec4};
 use serde::Deserialize;
 
 use super::View;
 use crate::{
     geometry::Geometry,
+    limits,
     raster::Samples,
-    shade::{LightSource, Material, Shading},
-    texture::ColorSpace,
+    shade::{CaptureKind, Captured, LightSource, Material, Shading, ToneMap},
+    texture::{ColorSpace, Sky},
 };
 
 /// How edges are smoothed.
@@ -21,9 +22,25 @@ pub enum Antialias {
     Off,
     /// Four samples a pixel, shaded once for each triangle among them.
     Msaa4,
+    /// The picture is drawn twice as wide and high, then averaged. This smooths shading too.
+    Ssaa4,
+    /// The same at four times the width and height, for stills.
+    Ssaa16,
 }
 
 impl Antialias {
+    /// How many times as wide and high a picture of this size is drawn, within the size limit.
+    pub fn supersampling(self, size: UVec2) -> u32 {
+        let wanted = match self {
+            Self::Off | Self::Msaa4 => 1,
+            Self::Ssaa4 => 2,
+            Self::Ssaa16 => 4,
+        };
+        [4, 2]
+            .into_iter()
+            .find(|&factor| factor <= wanted && size.max_element() <= limits::PICTURE_SIDE / factor)
+            .unwrap_or(1)
+    }
     pub(super) fn samples(self) -> Samples {
         if self == Self::Msaa4 { Samples::Four } else { Samples::One }
     }
@@ -46,6 +63,16 @@ pub enum HiddenSurfaces {
 pub struct Settings {
     /// The colour where there is nothing, with an alpha of 1, or of 0 to leave it transparent.
     pub background: Vec4,
+    /// What surrounds the scene. Surfaces reflect it, and it lights [`Shading::Pbr`].
+    pub sky: Option<Arc<Sky>>,
+    /// Whether the sky is also seen in place of the background.
+    pub show_sky: bool,
+    /// Multiplies all light before it is mapped.
+    pub exposure: f32,
+    /// What becomes of light that is brighter than white.
+    pub tone_map: ToneMap,
+    /// How many times a ray may bounce between mirrors.
+    pub mirror_depth: u32,
     /// The light that reaches everything.
     pub ambient: Vec3,
     /// How edges are smoothed.
@@ -66,6 +93,11 @@ impl Default for Settings {
     fn default() -> Self {
         Self {
             background: Vec4::W,
+            sky: None,
+            show_sky: true,
+            exposure: 1.0,
+            tone_map: ToneMap::Clamp,
+            mirror_depth: 4,
             ambient: Vec3::splat(0.1),
             antialias: Antialias::Off,
             color_space: ColorSpace::Linear,
@@ -92,6 +124,7 @@ pub struct Draw<'a> {
     pub shown: u32,
     /// Without a depth buffer, each triangle's turn as a depth that rises with it.
     pub turns: Option<&'a [f32]>,
+    pub captured: Captured,
 }
 
 pub struct Light {
@@ -102,9 +135,16 @@ pub struct Light {
 }
 
 /// What a pass draws into.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
 pub enum Purpose {
-    Shadow,
+    Shadow {
+        soft: bool,
+    },
+    /// One of [`Frame::captures`], or one face of it if it is a probe.
+    Capture {
+        capture: u16,
+        face: Option<u8>,
+    },
     Picture,
 }
 
@@ -120,7 +160,8 @@ pub struct Pass {
 pub struct Frame<'a> {
     pub settings: &'a Settings,
     pub lights: &'a [Light],
-    /// Shadow passes come first, and the picture last.
+    pub captures: &'a [CaptureKind],
+    /// Shadow passes come first, each capture before the views that show it, and the picture last.
     pub passes: &'a [Pass],
     pub draws: &'a [Draw<'a>],
 }

@@ -3,34 +3,64 @@
 use std::ops::Range;
 
 use super::{
-    Draw, Purpose,
+    Draw, Pass, Purpose,
     bin::{Bins, Item},
     spans::TRIANGLE_BITS,
-    stencil::Stencil,
+    stencil::Masking,
 };
 use crate::{
     geometry::Meshlet,
-    raster::{Clipper, PixelRect, Placement, Setup, Sink, Ties, Tile},
-    shade::Shading,
+    raster::{Clipper, Culled, OddEven, PixelRect, Placement, Setup, Sink, Ties, Tile},
+    shade::{Shading, Surface},
     simd::*,
 };
 
-/// The depths compared in a 2 x 2 shadow lookup lie up to one texel away on each axis.
-const SHADOW_SLOPE_BIAS: f32 = 1.05;
-
 /// What all tiles of a pass read.
 pub struct PassData<'a> {
-    pub purpose: Purpose,
+    pub pass: &'a Pass,
+    pub level: SimdLevel,
     pub draws: &'a [Draw<'a>],
     pub bins: &'a Bins,
     pub clipper: &'a Clipper,
+}
+
+impl<'a> PassData<'a> {
+    pub fn is_shadow(&self) -> bool {
+        matches!(self.pass.purpose, Purpose::Shadow { .. })
+    }
+
+    /// The depths that a shadow lookup compares lie up to one texel away on each axis, or four if
+    /// it is soft.
+    fn slope_bias(&self) -> f32 {
+        match self.pass.purpose {
+            Purpose::Shadow { soft: false } => 1.05,
+            Purpose::Shadow { soft: true } => 4.05,
+            _ => 0.0,
+        }
+    }
+
+    pub fn surface(&self, draw: usize) -> Surface<'a> {
+        let (&Draw { geometry, material, blended, overlay, captured, .. }, placed) =
+            (&self.draws[draw], &self.bins.placed[draw]);
+        let (view_from_model, two_sided) = (&placed.view_from_model, placed.culled == Culled::Neither);
+        Surface {
+            material,
+            shading: placed.shading,
+            geometry,
+            view_from_model,
+            blended,
+            two_sided,
+            overlay,
+            captured,
+        }
+    }
 }
 
 /// The rasterizer's working space.
 #[derive(Default)]
 pub struct Tools {
     setup: Setup,
-    stencil: Stencil,
+    polygons: OddEven,
 }
 
 /// The items of one draw.
@@ -129,7 +159,7 @@ impl Items {
         queued: Queued,
         pass: &PassData,
         tile: &Tile,
-        Tools { setup, stencil }: &mut Tools,
+        Tools { setup, polygons }: &mut Tools,
         sink: &mut impl Sink,
     ) {
         let (slot, item) = (queued.slot(), self.item(queued));
@@ -141,15 +171,26 @@ impl Items {
             topology: draw.geometry.topology,
             wireframe: placed.shading == Shading::Wireframe,
             line_width: placed.line_width,
-            slope_bias: if pass.purpose == Purpose::Shadow { SHADOW_SLOPE_BIAS } else { 0.0 },
+            slope_bias: pass.slope_bias(),
             shown: draw.shown,
             turns: draw.turns,
         };
         let meshlet = draw.geometry.meshlet(item.meshlet);
         setup.prepare(simd, tile, &placement, &meshlet, (slot << TRIANGLE_BITS) as i32, item.clipped);
-        match &draw.geometry.inside {
-            None => setup.fill(simd, tile, sink),
-            Some(inside) => stencil.fill_shape(simd, inside, setup, &placement, tile, sink),
+        // The holes in a translucent texture let light through, as a cut-out's do.
+        let cutout = draw.material.cutout.or((pass.is_shadow() && draw.material.has_translucent_texture())
+            .then_some(0.5 * draw.material.alpha));
+        if cutout.is_none() && draw.geometry.inside.is_none() {
+            return setup.fill(simd, tile, sink);
         }
+        let masked = Masking {
+            pass,
+            placement: &placement,
+            meshlet: &meshlet,
+            draw: item.draw as usize,
+            tile,
+            cutout,
+        };
+        masked.fill(simd, polygons, setup, sink);
     }
 }

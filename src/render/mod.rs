@@ -7,11 +7,13 @@
 
 mod bin;
 mod compose;
+mod crew;
 mod frame;
 mod items;
 mod paint;
 mod picture;
 mod renderer;
+mod resolve;
 mod shadow_views;
 mod spans;
 mod stencil;

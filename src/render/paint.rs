@@ -4,14 +4,35 @@ use glam::IVec2;
 
 use super::{
     compose::Compositor,
+    items::PassData,
     spans::{Span, TRIANGLE_BITS},
 };
 use crate::{
     geometry::Meshlet,
-    raster::Layer,
+    raster::{Layer, Tile},
     shade::{Lighting, Shader, Surface},
     simd::*,
 };
+
+/// What stays the same while one tile is shaded.
+pub struct Stage<'a, S: Simd> {
+    pub simd: S,
+    pub shader: &'a mut Shader<S>,
+    pub pass: &'a PassData<'a>,
+    pub lighting: &'a Lighting<'a>,
+    pub tile: &'a Tile,
+    /// Whether the sky is drawn where there is nothing else.
+    pub sky: bool,
+}
+
+impl<S: Simd> ExtractToken for Stage<'_, S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.simd
+    }
+}
 
 pub struct Painter<'a, S: Simd> {
     pub shader: &'a mut Shader<S>,
@@ -38,7 +59,7 @@ impl<S: Simd> Painter<'_, S> {
         layer: &Layer,
     ) -> bool {
         self.shader.begin_meshlet(simd, &self.surface, meshlet);
-        let in_block = (lane_numbers(simd) & 3) | (lane_numbers(simd) >> 2) << 8;
+
         let mut seen = false;
         for span in spans {
             if self.deep && self.compositor.is_blocked(simd, span) {
@@ -50,8 +71,8 @@ impl<S: Simd> Painter<'_, S> {
                 self.flush(simd);
             }
             let triangles = layer.ids[usize::from(span.ids)].load(simd) & ((1 << TRIANGLE_BITS) - 1);
-            let corner = (span.block().column | span.block().row << 8) * 4;
-            let start = self.shader.push((in_block + corner as i32) | triangles << 16, span.pixels());
+
+            let start = self.shader.push(places(simd, span) | triangles << 16, span.pixels());
             self.waiting.push((*span, start));
         }
         self.shader.interpolate(simd, &self.surface, self.lighting, self.tile_origin);
@@ -77,4 +98,32 @@ impl<S: Simd> Painter<'_, S> {
         }
         self.waiting.clear();
     }
+}
+
+/// Paints the sky in the spans that nothing else has won.
+#[simd]
+#[inline(never)]
+pub fn paint_sky<'s, S: Simd>(
+    stage: &mut Stage<S>,
+    compositor: &mut Compositor,
+    waiting: &mut Vec<(Span, usize)>,
+    spans: impl Iterator<Item = &'s Span>,
+) {
+    let (simd, mut spans) = (stage.simd, spans.peekable());
+    while spans.peek().is_some() {
+        while let Some(span) = spans.next_if(|span| stage.shader.has_room(span.pixels())) {
+            waiting.push((*span, stage.shader.push(places(simd, span), span.pixels())));
+        }
+        stage.shader.finish_sky(simd, stage.lighting, stage.tile.origin);
+        for (span, start) in waiting.drain(..) {
+            compositor.add_opaque(&span, stage.shader.colors(simd, start, span.pixels()).rgb);
+        }
+    }
+}
+
+/// The x and y in the tile of each pixel of a span's block, a byte each.
+#[inline(always)]
+fn places<S: Simd>(simd: S, span: &Span) -> Ints<S> {
+    let (lanes, corner) = (lane_numbers(simd), (span.block().column | span.block().row << 8) * 4);
+    ((lanes & 3) | (lanes >> 2) << 8) + corner as i32
 }

@@ -1,29 +1,40 @@
 //! Runs a frame's passes, each over all threads.
 
+use std::{
+    hash::{BuildHasher, Hash, Hasher},
+    sync::Arc,
+};
+
 use glam::UVec2;
-use rayon::prelude::*;
+use hashbrown::DefaultHashBuilder;
 
 use super::{
-    Frame, Pass, Picture, Purpose,
+    Draw, Frame, Pass, Picture, Purpose, Settings,
     bin::Bins,
-    compose::write_blocks,
+    crew::{Crew, Image},
     items::PassData,
-    tile::{Stage, Worker},
+    resolve::{Rgba8, Texels},
 };
 use crate::{
-    raster::{Samples, TILE, Tile},
-    shade::{Lighting, Shader, ShadowMap, ShadowView, ViewLight},
-    simd::*,
+    raster::Samples,
+    shade::{Capture, Lighting, ShadowMap, ShadowView, Tone, ViewLight},
+    simd::SimdLevel,
+    texture::{Map, Texture, Wrap},
 };
 
 /// Draws frames on the current rayon pool. It keeps its buffers, so a steady frame allocates nothing.
 #[derive(Default)]
 pub struct Renderer {
     pub level: SimdLevel,
+    /// How many passes the last frame drew. Shadow maps that were reused do not count.
+    pub passes_drawn: usize,
     bins: Bins,
     crew: Crew,
-    /// One for each shadow pass.
+    /// One for each shadow pass, with a hash of all that it was drawn from.
     maps: Vec<ShadowMap>,
+    fingerprints: Vec<Option<u64>>,
+    hasher: DefaultHashBuilder,
+    captures: Vec<Option<Capture>>,
     /// The lights and their shadows, as the current pass sees them.
     lights: Vec<ViewLight>,
     shadows: Vec<ShadowView>,
@@ -31,46 +42,108 @@ pub struct Renderer {
 
 impl Renderer {
     pub fn render(&mut self, frame: &Frame, picture: &mut Picture) {
+        self.passes_drawn = 0;
+        self.captures.resize_with(self.captures.len().max(frame.captures.len()), || None);
         for (number, pass) in frame.passes.iter().enumerate() {
-            let (draws, clipper) = (&frame.draws[pass.draws.clone()], pass.view.clipper());
-            self.bins.fill(self.level, pass, draws, &clipper, frame.settings);
-            self.see_lights(frame, pass);
-            let (level, size) = (self.level.level, pass.view.lens.size);
-            let data = PassData { purpose: pass.purpose, draws, bins: &self.bins, clipper: &clipper };
             match pass.purpose {
-                Purpose::Shadow => {
-                    self.maps.resize_with(self.maps.len().max(number + 1), ShadowMap::default);
-                    let map = &mut self.maps[number];
-                    map.resize(size);
-                    self.crew.share(&data, &mut map.depths, size, map.stride, |worker, canvas| {
-                        dispatch!(level, simd => draw_depths(simd, worker, &data, canvas));
-                    });
-                }
-                Purpose::Picture => {
-                    let (lens, ambient) = (&pass.view.lens, frame.settings.ambient);
-                    let lighting = Lighting {
-                        lens,
-                        ambient,
-                        lights: &self.lights,
-                        shadows: &self.shadows,
-                        maps: &self.maps,
-                    };
-                    picture.resize(size);
-                    let pixels = bytemuck::cast_slice_mut(picture.pixels_mut());
-                    self.crew.share(&data, pixels, size, size.x as usize, |worker, canvas| {
-                        dispatch!(level, simd => draw_colors(simd, worker, &data, frame, &lighting, canvas));
-                    });
-                }
+                Purpose::Shadow { .. } => self.draw_shadow(frame, pass, number),
+                _ => self.draw_colors(frame, pass, picture),
             }
         }
     }
 
-    fn see_lights(&mut self, frame: &Frame, pass: &Pass) {
-        self.lights.clear();
-        self.shadows.clear();
-        if pass.purpose == Purpose::Shadow {
+    fn draw_shadow(&mut self, frame: &Frame, pass: &Pass, number: usize) {
+        if self.maps.len() <= number {
+            self.maps.push(ShadowMap::default());
+            self.fingerprints.push(None);
+        }
+        let (draws, clipper) = (&frame.draws[pass.draws.clone()], pass.view.clipper());
+        let fingerprint = Some(self.fingerprint(pass, draws, frame.settings));
+        if std::mem::replace(&mut self.fingerprints[number], fingerprint) == fingerprint {
             return;
         }
+        self.passes_drawn += 1;
+        self.bins.fill(self.level, pass, draws, &clipper, frame.settings);
+        let (map, size) = (&mut self.maps[number], pass.view.lens.size);
+        map.resize(size);
+        let data = PassData { pass, draws, bins: &self.bins, clipper: &clipper, level: self.level };
+        self.crew.draw_depths(&data, Image { pixels: &mut map.depths, size, stride: map.stride });
+    }
+
+    fn draw_colors(&mut self, frame: &Frame, pass: &Pass, picture: &mut Picture) {
+        let (draws, clipper, settings) =
+            (&frame.draws[pass.draws.clone()], pass.view.clipper(), frame.settings);
+        self.passes_drawn += 1;
+        self.bins.fill(self.level, pass, draws, &clipper, settings);
+        self.see_lights(frame, pass);
+        let slot = if let Purpose::Capture { capture, face } = pass.purpose {
+            Some((usize::from(capture), face))
+        } else {
+            None
+        };
+        let target = slot.and_then(|(capture, _)| self.captures[capture].take());
+
+        let (lens, tone) = (&pass.view.lens, Tone::Mapped(settings.exposure, settings.tone_map));
+        let data = PassData { pass, draws, bins: &self.bins, clipper: &clipper, level: self.level };
+        let lighting = Lighting {
+            lens,
+            world_from_view: &pass.view.view_from_world.inverse(),
+            ambient: settings.ambient,
+            lights: &self.lights,
+            shadows: &self.shadows,
+            maps: &self.maps,
+            sky: settings.sky.as_deref(),
+            background: settings.background.truncate(),
+            captures: &self.captures,
+            tone: if slot.is_some() && tone != Tone::PLAIN { Tone::Unlimited } else { tone },
+        };
+        let Some((capture, face)) = slot else {
+            let size = lens.size / lens.magnification;
+            picture.resize(size);
+            let image = Image {
+                pixels: bytemuck::cast_slice_mut(picture.pixels_mut()),
+                size,
+                stride: size.x as usize,
+            };
+            let output = Rgba8 {
+                background: settings.background,
+                space: settings.color_space,
+                supersampling: lens.magnification,
+            };
+            return self.crew.draw_colors(
+                &data,
+                &lighting,
+                settings.antialias.samples(),
+                settings.show_sky,
+                &output,
+                image,
+            );
+        };
+
+        let blank =
+            || Map { wrap: [Wrap::Clamp; 2], ..Map::new(Texture::from_fn(UVec2::ONE, |_, _| glam::Vec4::W)) };
+        let mut map = target.map_or_else(blank, |capture| capture.map);
+        let texture = Arc::get_mut(&mut map.texture).expect("only the renderer holds a capture");
+        let (texels, stride) = texture.redraw(lens.size * UVec2::new(if face.is_some() { 6 } else { 1 }, 1));
+        let image = Image {
+            pixels: &mut texels[usize::from(face.unwrap_or(0)) * lens.size.x as usize..],
+            size: lens.size,
+            stride,
+        };
+        let samples = if face.is_some() { Samples::One } else { settings.antialias.samples() };
+        self.crew.draw_colors(
+            &data,
+            &lighting,
+            samples,
+            true,
+            &Texels { background: lighting.background },
+            image,
+        );
+        self.captures[capture] = Some(Capture { map, kind: frame.captures[capture] });
+    }
+
+    fn see_lights(&mut self, frame: &Frame, pass: &Pass) {
+        self.lights.clear();
         self.lights.extend(frame.lights.iter().map(|light| {
             ViewLight::new(
                 &light.source,
@@ -79,76 +152,30 @@ impl Renderer {
             )
         }));
         let world_from_view = pass.view.view_from_world.as_daffine3().inverse();
-        let shadow_views =
-            frame.passes.iter().take_while(|pass| pass.purpose == Purpose::Shadow).map(|pass| &pass.view);
-        self.shadows.extend(
-            shadow_views.map(|view| {
-                ShadowView::new(&view.lens, view.view_from_world.as_daffine3() * world_from_view)
-            }),
-        );
+        let shadow_passes =
+            frame.passes.iter().take_while(|pass| matches!(pass.purpose, Purpose::Shadow { .. }));
+        self.shadows.clear();
+        self.shadows.extend(shadow_passes.map(|Pass { view, .. }| {
+            ShadowView::new(&view.lens, view.view_from_world.as_daffine3() * world_from_view)
+        }));
     }
-}
 
-/// A worker for each thread.
-#[derive(Default)]
-struct Crew {
-    workers: Vec<Worker>,
-    order: Vec<u32>,
-}
-
-impl Crew {
-    /// Has every worker take tiles from one queue, fullest first, so that all finish together.
-    fn share<T: Send>(
-        &mut self,
-        data: &PassData,
-        pixels: &mut [T],
-        size: UVec2,
-        stride: usize,
-        work: impl Fn(&mut Worker, &Canvas<T>) + Sync,
-    ) {
-        let tiles = ((size + TILE - 1) / TILE).element_product() as usize;
-        let count = rayon::current_num_threads().min(tiles);
-        self.workers.resize_with(self.workers.len().max(count), Worker::default);
-        let canvas = Canvas::new(pixels, size, stride, TILE, &mut self.order, |tile| {
-            data.bins.of(tile).map(<[_]>::len).sum()
-        });
-        self.workers[..count].par_iter_mut().with_max_len(1).for_each(|worker| work(worker, &canvas));
-    }
-}
-
-fn tile_of<T>(region: &Region<T>, samples: Samples) -> Tile {
-    Tile { origin: region.origin().as_ivec2(), size: region.size().as_ivec2(), samples }
-}
-
-#[simd]
-fn draw_depths<S: Simd>(simd: S, worker: &mut Worker, data: &PassData, canvas: &Canvas<f32>) {
-    while let Some(mut region) = canvas.take() {
-        worker.find_visible(simd, data, &tile_of(&region, Samples::One), region.number);
-        let depths = &mut worker.opaque.depths;
-        write_blocks(
-            simd,
-            &mut region,
-            #[inline(always)]
-            |block| std::mem::take(&mut depths[block.index()]).load(simd),
-        );
-    }
-}
-
-#[simd]
-fn draw_colors<S: Simd>(
-    simd: S,
-    worker: &mut Worker,
-    data: &PassData,
-    frame: &Frame,
-    lighting: &Lighting,
-    canvas: &Canvas<i32>,
-) {
-    let (mut shader, settings) = (Shader::new(simd), frame.settings);
-    while let Some(mut region) = canvas.take() {
-        let tile = tile_of(&region, settings.antialias.samples());
-        let drawn = worker.find_visible(simd, data, &tile, region.number);
-        worker.shade(&mut Stage { simd, shader: &mut shader, pass: data, lighting, tile: &tile }, drawn);
-        worker.opaque.clear(drawn, tile.samples);
-        worker.compositor.resolve(simd, drawn, settings.background, settings.color_space, &mut region);
+    /// A hash of everything that a shadow map depends on.
+    fn fingerprint(&self, pass: &Pass, draws: &[Draw], settings: &Settings) -> u64 {
+        let mut state = self.hasher.build_hasher();
+        let bits = |values: &[f32], state: &mut dyn Hasher| state.write(bytemuck::cast_slice(values));
+        bits(&pass.view.view_from_world.to_cols_array(), &mut state);
+        bits(&pass.view.lens.screen_from_view().to_cols_array(), &mut state);
+        (pass.purpose, pass.view.lens.size, settings.shading).hash(&mut state);
+        for Draw { geometry, material, world_from_model, shown, .. } in draws {
+            (geometry.id, shown, material.shading, material.mapping).hash(&mut state);
+            bits(&world_from_model.to_cols_array(), &mut state);
+            bits(&[material.line_width, material.alpha, material.cutout.unwrap_or(-1.0)], &mut state);
+            if let Some(map) = &material.texture {
+                (map.texture.id, map.wrap, map.filter).hash(&mut state);
+                bits(&map.transform.to_cols_array(), &mut state);
+            }
+        }
+        state.finish()
     }
 }

@@ -1,56 +1,142 @@
 //! Chooses the views that a light draws its shadow maps from.
+//!
+//! Texel sizes come from a fixed ladder, and maps start at whole texels, so an edge does not
+//! shimmer when the camera or another caster moves.
 
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, camera::rh::view::look_to_affine3a};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
 use super::View;
 use crate::{
     geometry::{Bounds, Lens},
-    shade::{LightKind, LightSource},
+    shade::{LightKind, LightSource, PROBE_FACES, SOFT_TEXELS, looking_along},
 };
 
 /// The casters span at least this many texels.
 const RESOLUTION: f32 = 1024.0;
-/// Empty texels around the casters, for the filter.
-const BORDER: f32 = 2.0;
+/// The same for each slice of the camera's view that gets a finer map of its own.
+const CASCADE_RESOLUTION: f32 = 1400.0;
+/// Each slice reaches this many times as far as the one before.
+const CASCADE_RATIO: f32 = 3.0;
+const MAX_CASCADES: usize = 9;
+/// Texels around what a map must hold, for the filter.
+const BORDER: f32 = SOFT_TEXELS + 2.0;
 
 /// What shadow views are fitted to.
 pub struct ShadowPlanner<'a> {
     /// Each caster's box in its own space, and its transform.
     pub casters: &'a [(Bounds, Affine3A)],
+    pub camera: &'a View,
+    /// How far ahead of the camera the nearest and the farthest mesh in its view may be.
+    pub depths: (f32, f32),
 }
 
 impl ShadowPlanner<'_> {
     /// Gives the views of one light, in the order that lookups try them.
-    pub fn plan(&self, light: &LightSource, world_from_light: &Affine3A, mut each: impl FnMut(View)) {
-        if let LightKind::Directional { direction } = light.kind
-            && let Some(direction) = world_from_light.transform_vector3(direction).try_normalize()
-        {
-            let up = if direction.y.abs() < 0.99 { Vec3::Y } else { Vec3::Z };
-            let view_from_world = look_to_affine3a(Vec3::ZERO, direction, up);
-            let seen = self
-                .casters
-                .iter()
-                .map(|(bounds, world_from_model)| bounds.transformed(&(view_from_world * *world_from_model)));
-            let bounds = seen.fold(Bounds::EMPTY, Bounds::union);
-            if bounds.is_finite() && bounds.half_size().xy().max_element() > 0.0 {
-                each(View { view_from_world, lens: parallel_lens(bounds) });
+    pub fn plan(&self, light: &LightSource, world_from_light: &Affine3A, each: impl FnMut(View)) {
+        if let LightKind::Directional { direction } = light.kind {
+            return self.plan_parallel(world_from_light.transform_vector3(direction), light.softness, each);
+        }
+        // One view serves a narrow beam. Anything wider gets the six faces of a cube.
+        let position = Vec3::from(world_from_light.translation);
+        let narrow = light.beam(world_from_light).filter(|beam| beam.reach.max_element() < 1.8);
+        let faces = PROBE_FACES
+            .iter()
+            .filter(|_| narrow.is_none())
+            .map(|[right, up]| (looking_along(position, up.cross(*right)), Vec2::ONE));
+        let views = narrow.iter().map(|beam| (beam.beam_from_space, beam.reach)).chain(faces);
+        views
+            .filter_map(|(view_from_world, reach)| self.perspective(view_from_world, reach, light.softness))
+            .for_each(each);
+    }
+
+    fn seen_from(&self, view_from_world: Affine3A) -> impl Iterator<Item = Bounds> {
+        self.casters
+            .iter()
+            .map(move |(bounds, world_from_model)| bounds.transformed(&(view_from_world * *world_from_model)))
+    }
+
+    fn plan_parallel(&self, direction: Vec3, softness: f32, mut each: impl FnMut(View)) {
+        let view_from_world = looking_along(Vec3::ZERO, direction);
+        let casters = self.seen_from(view_from_world).fold(Bounds::EMPTY, Bounds::union);
+        let width = 2.0 * casters.half_size().xy().max_element();
+        if !(casters.is_finite() && width > 0.0) {
+            return;
+        }
+        // Casters get depths from 2/3 down to 1/3, which leaves room for the bias.
+        let room = 2.0 * casters.half_size().max_element().max(softness);
+        let mut add = |min: Vec2, max: Vec2, scale: f32| {
+            if min.cmple(max).all() {
+                each(View::new(
+                    view_from_world,
+                    fitted_lens(min, max, scale, false, -casters.max.z - room, -casters.min.z + room),
+                ));
+            }
+        };
+
+        let (finest, whole) = (SOFT_TEXELS / softness, texel_ladder(RESOLUTION / width));
+        let light_from_camera = view_from_world * self.camera.view_from_world.inverse();
+        for (near, far) in self.slices(width) {
+            let corners = self.camera.lens.corners(near, far);
+            // The slice's diameter does not change as the camera turns.
+            let diameter = corners[0].distance(corners[7]).max(corners[4].distance(corners[7]));
+            let scale = texel_ladder(CASCADE_RESOLUTION / diameter).min(finest);
+            if scale > 1.4 * whole {
+                let slice = Bounds::around(corners.map(|corner| light_from_camera.transform_point3(corner)));
+                add(slice.min.max(casters.min).xy(), slice.max.min(casters.max).xy(), scale);
             }
         }
+        add(casters.min.xy(), casters.max.xy(), whole.min(finest));
+    }
+
+    /// The ranges of depth that the camera's view is cut into, nearest first.
+    fn slices(&self, scene_width: f32) -> impl Iterator<Item = (f32, f32)> {
+        let ((nearest, farthest), perspective) = (self.depths, self.camera.lens.perspective);
+        let nearest_slice =
+            libm::floorf(libm::logf(nearest.max(scene_width * 1e-4)) / libm::logf(CASCADE_RATIO));
+        let first = if perspective {
+            (libm::powf(CASCADE_RATIO, nearest_slice), libm::powf(CASCADE_RATIO, nearest_slice + 1.0))
+        } else {
+            self.depths
+        };
+        let slices = std::iter::successors(Some(first), |&(_, far)| Some((far, far * CASCADE_RATIO)));
+        slices.take(if perspective { MAX_CASCADES } else { 1 }).take_while(move |&(near, _)| near < farthest)
+    }
+
+    /// A view from a point, cut down to the casters within `reach` of its axis at a distance of 1.
+    fn perspective(&self, view_from_world: Affine3A, reach: Vec2, softness: f32) -> Option<View> {
+        let (mut min, mut max, mut farthest, mut nearest) = (reach, -reach, 0.0_f32, f32::INFINITY);
+        for bounds in self.seen_from(view_from_world).filter(|bounds| bounds.min.z < 0.0) {
+            let (far, near) = (-bounds.min.z, (-bounds.max.z).max(-bounds.min.z * 1e-6));
+            let low = (bounds.min.xy() / near).min(bounds.min.xy() / far).max(-reach);
+            let high = (bounds.max.xy() / near).max(bounds.max.xy() / far).min(reach);
+            if low.cmple(high).all() {
+                (min, max, farthest, nearest) =
+                    (min.min(low), max.max(high), farthest.max(far), nearest.min(far.midpoint(near)));
+            }
+        }
+        let width = Some((max - min).max_element()).filter(|&width| width > 0.0 && farthest > 0.0)?;
+        let scale =
+            texel_ladder(RESOLUTION / width.max(1e-3)).min(SOFT_TEXELS * nearest / softness).max(16.0);
+        Some(View::new(view_from_world, fitted_lens(min, max, scale, true, farthest * 1e-6, f32::INFINITY)))
     }
 }
 
-fn parallel_lens(bounds: Bounds) -> Lens {
-    let scale = RESOLUTION / (2.0 * bounds.half_size().xy().max_element());
-    let (first, last) =
-        ((bounds.min.xy() * scale).floor() - BORDER, (bounds.max.xy() * scale).ceil() + BORDER);
-    // Casters get depths from 2/3 down to 1/3, which leaves room for the bias.
-    let room = 2.0 * bounds.half_size().max_element();
+/// The next scale up, of three to each doubling.
+fn texel_ladder(scale: f32) -> f32 {
+    libm::exp2f(libm::ceilf(3.0 * libm::log2f(scale)) / 3.0)
+}
+
+fn fitted_lens(min: Vec2, max: Vec2, scale: f32, perspective: bool, near: f32, far: f32) -> Lens {
+    let (first, last) = ((min * scale).floor() - BORDER, (max * scale).ceil() + BORDER);
+    // Far from the origin, rounding can make the difference anything.
+    let size = (last - first).as_uvec2().clamp(glam::UVec2::splat(16), glam::UVec2::splat(4096));
     Lens {
-        size: (last - first).as_uvec2(),
+        size,
         scale: Vec2::splat(scale),
         center: Vec2::new(-first.x, last.y),
-        perspective: false,
-        near: -bounds.max.z - room,
-        far: -bounds.min.z + room,
+        perspective,
+        near,
+        far,
+        magnification: 1,
     }
 }

@@ -2,53 +2,81 @@
 
 use glam::{DMat3, DVec2, DVec3, Mat3, Vec2, Vec4, Vec4Swizzles};
 
+use super::{items::PassData, spans::TRIANGLE_BITS};
 use crate::{
-    geometry::{Inside, Lens},
+    geometry::{Inside, Lens, Meshlet, shapes::Polygon},
     raster::{Cell, Masked, OddEven, Placement, Setup, Sink, Tile},
+    shade::{Cutout, Shading, Surface},
     simd::*,
 };
 
-#[derive(Default)]
-pub struct Stencil {
-    polygons: OddEven,
+/// A meshlet of an exact shape, of a cut-out, or of both.
+pub struct Masking<'a> {
+    pub pass: &'a PassData<'a>,
+    pub placement: &'a Placement<'a>,
+    pub meshlet: &'a Meshlet<'a>,
+    pub draw: usize,
+    pub tile: &'a Tile,
+    /// The least alpha that counts.
+    pub cutout: Option<f32>,
 }
 
-impl Stencil {
-    /// [`Setup::fill`] for only the samples that are inside a flat shape.
+impl Masking<'_> {
+    /// [`Setup::fill`] for only the samples that count.
+    #[simd]
     #[inline(never)]
-    pub fn fill_shape<S: Simd>(
-        &mut self,
-        simd: S,
-        inside: &Inside,
-        setup: &Setup,
-        placement: &Placement,
-        tile: &Tile,
-        sink: &mut impl Sink,
-    ) {
-        match inside {
-            Inside::Ellipse { outer, inner } => {
-                let ellipse = Ellipse::new(*outer, *inner, placement, tile);
-                setup.fill(
-                    simd,
-                    tile,
-                    &mut Masked { sink, keep: &mut |cell, _| ellipse.mask(simd, cell, tile) },
-                );
-            }
-            Inside::Polygons(polygons) => {
-                let sides =
-                    Lens::side_planes(tile.origin.as_vec2() - 1.0, (tile.origin + tile.size).as_vec2() + 1.0);
-                let sides = sides.map(|side| placement.screen_from_model.transpose() * side);
-                self.polygons.clear(tile);
-                for polygon in polygons
-                    .iter()
-                    .filter(|polygon| sides.iter().all(|&side| polygon.bounds.reach(side) >= 0.0))
-                {
-                    self.polygons.add(&polygon.corners, placement.screen_from_model, placement.clipper, tile);
-                }
-                setup.fill(simd, tile, &mut Masked { sink, keep: &mut |cell, _| self.polygons.mask(cell) });
-            }
+    pub fn fill<S: Simd>(&self, simd: S, filled: &mut OddEven, setup: &Setup, sink: &mut impl Sink) {
+        let (tile, surface) =
+            (self.tile, Surface { shading: Shading::Unlit, blended: true, ..self.pass.surface(self.draw) });
+        let mut cutout = None;
+        if let Some(threshold) = self.cutout {
+            cutout = Some(Cutout::new(
+                simd,
+                &surface,
+                threshold,
+                self.meshlet,
+                &self.pass.pass.view.lens,
+                tile.origin,
+            ));
         }
+        let (ellipse, polygons) = match &surface.geometry.inside {
+            Some(Inside::Ellipse { outer, inner }) => {
+                (Some(Ellipse::new(*outer, *inner, self.placement, tile)), None)
+            }
+            Some(Inside::Polygons(polygons)) => (None, Some(self.scan(polygons, filled))),
+            None => (None, None),
+        };
+        let keep = &mut |cell, id| {
+            let mut kept = polygons.map_or(u16::MAX, |polygons| polygons.mask(cell));
+            if let Some(ellipse) = &ellipse {
+                kept &= ellipse.mask(simd, cell, tile);
+            }
+            if let Some(cutout) = cutout.as_mut().filter(|_| kept != 0) {
+                kept &= solid(simd, cutout, cell, id, tile);
+            }
+            kept
+        };
+        setup.fill(simd, tile, &mut Masked { sink, keep });
     }
+
+    fn scan<'f>(&self, polygons: &[Polygon], filled: &'f mut OddEven) -> &'f OddEven {
+        let (tile, Placement { screen_from_model, clipper, .. }) = (self.tile, self.placement);
+        let sides = Lens::side_planes(tile.origin.as_vec2() - 1.0, (tile.origin + tile.size).as_vec2() + 1.0);
+        let sides = sides.map(|side| screen_from_model.transpose() * side);
+        filled.clear(tile);
+        for polygon in
+            polygons.iter().filter(|polygon| sides.iter().all(|&side| polygon.bounds.reach(side) >= 0.0))
+        {
+            filled.add(&polygon.corners, screen_from_model, clipper, tile);
+        }
+        filled
+    }
+}
+
+#[simd]
+fn solid<S: Simd>(simd: S, cutout: &mut Cutout<S>, cell: Cell, id: i32, tile: &Tile) -> u16 {
+    let [x, y] = tile.samples.positions(simd, cell);
+    cutout.solid(simd, id as usize % (1 << TRIANGLE_BITS), x, y)
 }
 
 /// The test (x / a)^2 + (y / b)^2 <= 1, at the point of the shape's plane that a sample shows.

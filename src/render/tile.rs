@@ -3,38 +3,18 @@
 use std::ops::Range;
 
 use super::{
-    Purpose,
     compose::Compositor,
     items::{Items, PassData, Queued, Tools},
-    paint::Painter,
+    paint::{Painter, Stage, paint_sky},
     spans::{Span, Spans},
 };
 use crate::{
-    raster::{Culled, DepthOnly, Layer, Nearest, Peel, PixelRect, Tile},
-    shade::{Lighting, Shader, Surface},
+    raster::{DepthOnly, Layer, Nearest, Peel, PixelRect, Tile},
     simd::*,
 };
 
 /// After this many translucent layers, spans are tested for being hidden before they are shaded.
 const DEEP: usize = 12;
-
-/// What stays the same while one tile is shaded.
-pub struct Stage<'a, S: Simd> {
-    pub simd: S,
-    pub shader: &'a mut Shader<S>,
-    pub pass: &'a PassData<'a>,
-    pub lighting: &'a Lighting<'a>,
-    pub tile: &'a Tile,
-}
-
-impl<S: Simd> ExtractToken for Stage<'_, S> {
-    type S = S;
-
-    #[inline(always)]
-    fn token(&self) -> S {
-        self.simd
-    }
-}
 
 /// The buffers of one thread. Its layers are empty between tiles.
 #[derive(Default)]
@@ -74,11 +54,9 @@ impl Worker {
                 if opaque.hides(simd, item.rect, tile.samples, item.nearest) {
                     continue;
                 }
-                match pass.purpose {
-                    Purpose::Shadow => {
-                        items.rasterize(simd, queued, pass, tile, tools, &mut DepthOnly(opaque))
-                    }
-                    _ => {
+                match pass.is_shadow() {
+                    true => items.rasterize(simd, queued, pass, tile, tools, &mut DepthOnly(opaque)),
+                    false => {
                         items.rasterize(simd, queued, pass, tile, tools, &mut Nearest { layer: opaque, ties })
                     }
                 }
@@ -108,8 +86,13 @@ impl Worker {
         self.shaded.clear(rect, samples);
 
         self.spans.collect(simd, &mut self.opaque, drawn, samples);
-        for span in self.spans.take(0).into_iter().flatten() {
-            self.compositor.add_background(simd, span);
+        let background = self.spans.take(0).into_iter().flatten();
+        if stage.sky {
+            paint_sky(stage, &mut self.compositor, &mut self.waiting, background);
+        } else {
+            for span in background {
+                self.compositor.add_background(simd, span);
+            }
         }
         self.paint(stage, 0..blended.start);
     }
@@ -173,15 +156,7 @@ impl Worker {
     fn paint<S: Simd>(&mut self, stage: &mut Stage<S>, runs: Range<usize>) -> bool {
         let (simd, pass, mut seen) = (stage.simd, stage.pass, false);
         for run in &self.items.runs[runs] {
-            let (draw, placed) = (&pass.draws[run.draw], &pass.bins.placed[run.draw]);
-            let surface = Surface {
-                material: draw.material,
-                shading: placed.shading,
-                geometry: draw.geometry,
-                view_from_model: &placed.view_from_model,
-                blended: run.blended,
-                two_sided: placed.culled == Culled::Neither,
-            };
+            let surface = pass.surface(run.draw);
             let mut painter = Painter {
                 shader: stage.shader,
                 compositor: &mut self.compositor,

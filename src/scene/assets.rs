@@ -2,11 +2,11 @@
 
 use std::{collections::HashMap, sync::Arc};
 
-use super::{materials::Patterns, parse::SceneText};
+use super::{maps::Patterns, parse::SceneText};
 use crate::{
     Result,
     load::{Loader, MeshOptions, Model},
-    texture::{ColorSpace, Texture},
+    texture::{ColorSpace, Sky, Texture},
 };
 
 pub struct Assets {
@@ -14,12 +14,20 @@ pub struct Assets {
     pub loader: Loader,
     pub models: HashMap<String, Arc<Model>>,
     pub patterns: Patterns,
+    pub skies: HashMap<String, Arc<Sky>>,
     textures: HashMap<(String, ColorSpace), Arc<Texture>>,
 }
 
 impl Assets {
     pub fn new(text: SceneText, loader: Loader) -> Self {
-        Self { text, loader, models: HashMap::new(), patterns: HashMap::new(), textures: HashMap::new() }
+        Self {
+            text,
+            loader,
+            models: HashMap::new(),
+            patterns: HashMap::new(),
+            skies: HashMap::new(),
+            textures: HashMap::new(),
+        }
     }
 
     pub fn model(&mut self, name: &str, options: &MeshOptions) -> Result<Model> {

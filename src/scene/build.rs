@@ -33,6 +33,7 @@ pub fn build(
     options: &SceneOptions,
 ) -> Result<Scene> {
     let (space, up) = (entry.color_space, options.up.or(entry.up).unwrap_or_default());
+    let usual = Settings::default();
     let settings = Settings {
         background: space.decode(entry.background.map_or(studio::BACKGROUND, |color| color.0)).extend(1.0),
         ambient: space.decode(entry.ambient.map_or(studio::AMBIENT, |color| color.0)),
@@ -40,7 +41,12 @@ pub fn build(
         color_space: space,
         hidden_surfaces: entry.hidden_surfaces,
         shading: entry.shading,
-        ..Settings::default()
+        sky: entry.sky.as_ref().map(|sky| sky.load(assets, space)).transpose()?,
+        show_sky: entry.show_sky.unwrap_or(usual.show_sky),
+        exposure: entry.exposure.map_or(usual.exposure, |exposure| exposure.0),
+        tone_map: entry.tone_map,
+        mirror_depth: entry.mirror_depth.map_or(usual.mirror_depth, |depth| depth.0),
+        ..usual
     };
     let camera = camera(&entry.camera, up, &assets.text)?;
     // A camera that is placed takes the up axis as its own. Otherwise the scene is stood upright.
@@ -97,13 +103,15 @@ impl Builder<'_> {
     fn add(&mut self, entry: &EntityEntry, parent: usize, copy: usize) -> Result<()> {
         let space = self.scene.settings.color_space;
         let name = entry.name.clone().or(entry.model.clone()).or(entry.mesh.as_ref().map(|mesh| mesh.name()));
+        let light =
+            entry.light.as_ref().map(|light| light.source(self.assets, space).map(Box::new)).transpose()?;
         let index = self.scene.add(Node {
             parent: entry.anchor.is_none().then_some(parent),
             name: name.map(Arc::from),
             transform: entry.transform(),
             anchor: entry.anchor,
             motion: entry.motion().map(Box::new),
-            light: entry.light.as_ref().map(|light| Box::new(light.source(space))),
+            light,
             ..Node::default()
         });
 
@@ -132,7 +140,12 @@ impl Builder<'_> {
                 && self.inherited.iter().any(|entry| entry.has_texture()),
             ..Default::default()
         };
-        let options = MeshOptions { space, crease, relief };
+        let options = MeshOptions {
+            space,
+            crease,
+            relief,
+            displacement: MaterialEntry::displacement(&self.inherited, self.assets)?,
+        };
         let model = mesh.load(
             self.assets,
             MeshContext { options, segments: entry.segments.map(|count| count.0), seed: self.seed },

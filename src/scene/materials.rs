@@ -1,16 +1,19 @@
 //! The `material` of an entity.
 
-use std::{collections::HashMap, sync::Arc};
+use std::sync::Arc;
 
-use glam::{Affine2, Vec2, Vec3};
-use serde::{Deserialize, Deserializer, de};
+use glam::{Vec2, Vec3};
+use serde::Deserialize;
 
-use super::{assets::Assets, values::*};
+use super::{assets::Assets, maps::MapEntry, values::*};
 use crate::{
     Result,
-    shade::{Checker, Mapping, Material, Shading},
-    texture::{ColorSpace, Filter, Map, Pattern, Texture, Wrap},
+    shade::{Checker, Displacement, Effects, Mapping, Material, Shading},
+    texture::ColorSpace,
 };
+
+/// Heights, normals and factors are numbers, not colours, so they are never decoded.
+const DATA: ColorSpace = ColorSpace::Display;
 
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "Material")]
@@ -26,6 +29,27 @@ pub struct MaterialEntry {
     double_sided: Option<bool>,
     casts_shadow: Option<bool>,
     line_width: Option<LineWidth>,
+    cutout: Option<Fraction>,
+    metallic: Option<Fraction>,
+    roughness: Option<Fraction>,
+    metallic_roughness_map: Option<MapEntry>,
+    occlusion_map: Option<MapEntry>,
+    bump_map: Option<MapEntry>,
+    bump_height: Option<Real>,
+    normal_map: Option<MapEntry>,
+    normal_strength: Option<Real>,
+    displacement_map: Option<MapEntry>,
+    displacement_height: Option<Real>,
+    subdivisions: Option<u32>,
+    light_map: Option<MapEntry>,
+    specular_map: Option<MapEntry>,
+    emissive: Option<Color>,
+    emissive_map: Option<MapEntry>,
+    reflectivity: Option<Fraction>,
+    sky_only: Option<bool>,
+    mirror: Option<Fraction>,
+    refraction: Option<Index>,
+    thickness: Option<Amount>,
 }
 
 #[derive(Clone, Copy, Deserialize)]
@@ -42,6 +66,20 @@ impl MaterialEntry {
 
     pub fn has_texture(&self) -> bool {
         self.texture.is_some() || self.checker.is_some()
+    }
+
+    /// The displacement that the entries ask for, if any.
+    pub fn displacement(entries: &[Arc<Self>], assets: &mut Assets) -> Result<Option<Displacement>> {
+        let innermost = || entries.iter().rev();
+        let Some(map) = innermost().find_map(|entry| entry.displacement_map.as_ref()) else {
+            return Ok(None);
+        };
+        Ok(Some(Displacement {
+            map: map.load(assets, DATA)?,
+            mapping: innermost().find_map(|entry| entry.mapping).unwrap_or_default(),
+            height: innermost().find_map(|entry| entry.displacement_height).map_or(0.05, |height| height.0),
+            subdivisions: innermost().find_map(|entry| entry.subdivisions),
+        }))
     }
 
     /// Overrides the fields of `material` that the entries give. The last has the last word, except
@@ -63,6 +101,17 @@ impl MaterialEntry {
         set(&mut material.shading, self.shading);
         set(&mut material.color, self.color.map(|color| space.decode(color.0)));
         set(&mut material.mapping, self.mapping);
+        set(&mut material.cutout, self.cutout.map(|least| Some(least.0)));
+        set(&mut material.metallic, self.metallic.map(|metallic| metallic.0));
+        set(&mut material.roughness, self.roughness.map(|roughness| roughness.0));
+        if self.shading.is_none()
+            && (self.metallic.or(self.roughness).is_some() || self.metallic_roughness_map.is_some())
+        {
+            material.shading = Shading::Pbr;
+        }
+        if self.specular_map.is_some() && self.specular.is_none() && material.specular == Vec3::ZERO {
+            material.specular = Vec3::ONE;
+        }
         set(&mut material.specular, self.specular.map(|color| space.decode(color.0)));
         set(&mut material.shininess, self.shininess.map(|shininess| shininess.0));
         set(&mut material.double_sided, self.double_sided);
@@ -77,6 +126,48 @@ impl MaterialEntry {
         if let Some(entry) = &self.texture {
             material.texture = Some(entry.load(assets, space)?);
         }
+        let mut effects = material.effects.as_deref().cloned().unwrap_or_default();
+        self.apply_effects(&mut effects, assets, space)?;
+        material.effects = effects.into_shared();
+        Ok(())
+    }
+
+    fn apply_effects(&self, effects: &mut Effects, assets: &mut Assets, space: ColorSpace) -> Result<()> {
+        let maps = [
+            (&mut effects.light_map, &self.light_map, space),
+            (&mut effects.specular_map, &self.specular_map, space),
+            (&mut effects.emissive_map, &self.emissive_map, space),
+            (&mut effects.metallic_roughness_map, &self.metallic_roughness_map, DATA),
+            (&mut effects.occlusion_map, &self.occlusion_map, DATA),
+        ];
+        for (field, entry, space) in maps {
+            set(field, entry.as_ref().map(|entry| entry.load(assets, space).map(Some)).transpose()?);
+        }
+        let scaled_maps = [
+            (&mut effects.bump_map, &self.bump_map, self.bump_height, 0.02),
+            (&mut effects.normal_map, &self.normal_map, self.normal_strength, 1.0),
+        ];
+        for (field, entry, scale, usual) in scaled_maps {
+            set(
+                field,
+                entry
+                    .as_ref()
+                    .map(|entry| entry.load(assets, DATA).map(|map| Some((map, usual))))
+                    .transpose()?,
+            );
+            field.iter_mut().for_each(|(_, own)| set(own, scale.map(|scale| scale.0)));
+        }
+        set(
+            &mut effects.emissive,
+            self.emissive
+                .map(|color| space.decode(color.0))
+                .or(self.emissive_map.as_ref().map(|_| Vec3::ONE)),
+        );
+        set(&mut effects.reflectivity, self.reflectivity.map(|share| share.0));
+        set(&mut effects.sky_only, self.sky_only);
+        set(&mut effects.mirror, self.mirror.map(|share| share.0));
+        set(&mut effects.refraction, self.refraction.map(|index| Some(index.0)));
+        set(&mut effects.thickness, self.thickness.map(|share| Some(share.0)));
         Ok(())
     }
 }
@@ -84,67 +175,5 @@ impl MaterialEntry {
 fn set<T>(field: &mut T, value: Option<T>) {
     if let Some(value) = value {
         *field = value;
-    }
-}
-
-/// The textures made from patterns so far.
-pub type Patterns = HashMap<(Pattern, ColorSpace), Arc<Texture>>;
-
-/// A file name, or the fields below in brackets.
-#[derive(Clone, Default, Deserialize)]
-#[serde(default, deny_unknown_fields, remote = "Self", rename = "Map")]
-pub struct MapEntry {
-    file: Option<String>,
-    pattern: Option<Pattern>,
-    scale: Option<Pair>,
-    offset: Pair,
-    wrap: Wrap,
-    filter: Filter,
-}
-
-impl MapEntry {
-    pub fn load(&self, assets: &mut Assets, space: ColorSpace) -> Result<Map> {
-        let texture = match (&self.file, self.pattern) {
-            (_, Some(pattern)) => assets
-                .patterns
-                .entry((pattern, space))
-                .or_insert_with(|| Arc::new(pattern.texture(space)))
-                .clone(),
-            (file, None) => assets.texture(file.as_deref().unwrap_or_default(), space)?,
-        };
-
-        let transform = Affine2::from_scale_angle_translation(
-            self.scale.map_or(Vec2::ONE, |scale| scale.0),
-            0.0,
-            self.offset.0,
-        );
-        Ok(Map { texture, transform, wrap: [self.wrap; 2], filter: self.filter })
-    }
-}
-
-impl<'de> Deserialize<'de> for MapEntry {
-    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        struct NameOrFields;
-
-        impl<'de> de::Visitor<'de> for NameOrFields {
-            type Value = MapEntry;
-
-            fn expecting(&self, out: &mut std::fmt::Formatter) -> std::fmt::Result {
-                out.write_str("a file name in quotes, or (file: ...) or (pattern: ...)")
-            }
-
-            fn visit_str<E>(self, name: &str) -> Result<MapEntry, E> {
-                Ok(MapEntry { file: Some(name.into()), ..MapEntry::default() })
-            }
-
-            fn visit_map<A: de::MapAccess<'de>>(self, fields: A) -> Result<MapEntry, A::Error> {
-                let entry = MapEntry::deserialize(de::value::MapAccessDeserializer::new(fields))?;
-                match entry.file.is_some() != entry.pattern.is_some() {
-                    true => Ok(entry),
-                    false => Err(de::Error::custom("expected either `file` or `pattern` in this map")),
-                }
-            }
-        }
-        deserializer.deserialize_any(NameOrFields)
     }
 }

@@ -8,6 +8,7 @@ mod copies;
 mod drawings;
 mod legend;
 mod lights;
+mod maps;
 mod materials;
 mod meshes;
 mod options;
@@ -15,6 +16,7 @@ mod parse;
 mod playlist;
 mod prepared;
 mod schema;
+mod sky;
 mod studio;
 mod values;
 

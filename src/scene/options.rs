@@ -47,6 +47,7 @@ impl SceneOptions {
         settings.cull = self.cull.or(settings.cull);
         if let Some(color) = self.background {
             settings.background = settings.color_space.decode(color.truncate()).extend(color.w);
+            settings.show_sky = false;
         }
     }
 }

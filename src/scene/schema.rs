@@ -7,13 +7,13 @@ use serde::Deserialize;
 
 use super::{
     camera::CameraEntry, copies::CopiesEntry, lights::LightEntry, materials::MaterialEntry,
-    meshes::MeshEntry, values::*,
+    meshes::MeshEntry, sky::SkyEntry, values::*,
 };
 use crate::{
     ecs::{Anchor, Cycle, Motion, Orbit, Transform},
     load::Axis,
     render::{Antialias, HiddenSurfaces},
-    shade::Shading,
+    shade::{Shading, ToneMap},
     texture::ColorSpace,
 };
 
@@ -33,6 +33,11 @@ pub struct SceneEntry {
     pub name: Option<String>,
     pub camera: CameraEntry,
     pub background: Option<Color>,
+    pub sky: Option<SkyEntry>,
+    pub show_sky: Option<bool>,
+    pub exposure: Option<Positive>,
+    pub tone_map: ToneMap,
+    pub mirror_depth: Option<Bounces>,
     pub ambient: Option<Color>,
     pub antialias: Antialias,
     pub color_space: ColorSpace,

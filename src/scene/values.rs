@@ -31,6 +31,8 @@ checked! {
     Angle(f32) = |value| value > 0.0 && value < 180.0, "an angle between 0 and 180 degrees";
     Crease(f32) = |value| (0.0..=180.0).contains(&value), "an angle from 0 to 180 degrees";
     LineWidth(f32) = |value| value > 0.0 && value <= limits::LINE_WIDTH, "a width above 0 and up to 64 pixels";
+    Index(f32) = |value| (1.0..=5.0).contains(&value), "an index of refraction from 1 to 5";
+    Bounces(u32) = |value| value <= 16, "a count from 0 to 16";
     Segments(u32) = |value| (3..=4096).contains(&value), "a count from 3 to 4096";
     PointCount(u32) = |value| (1..10_000_000).contains(&value), "a count from 1 to 9999999";
     Version(u32) = |value| value == 1, "version 1, the newest that this Rastrum reads";

@@ -1,73 +1,8 @@
 //! What the stages hand to each other.
 
-use glam::{Affine3A, Mat3A, Vec3, Vec4};
+use glam::{Vec3, Vec4};
 
-use super::{Material, Shading, mapping::Projector};
-use crate::{
-    geometry::{Geometry, Topology},
-    simd::*,
-    texture::Colors,
-};
-
-/// One draw, as the stages see it.
-#[derive(Clone, Copy)]
-pub struct Surface<'a> {
-    pub material: &'a Material,
-    /// The material's own shading, unless the viewer or the mesh overrules it.
-    pub shading: Shading,
-    pub geometry: &'a Geometry,
-    pub view_from_model: &'a Affine3A,
-    /// Whether alpha matters.
-    pub blended: bool,
-    /// Whether the backs of triangles can be seen.
-    pub two_sided: bool,
-}
-
-impl Surface<'_> {
-    /// The shading of a draw, given the one that the viewer asks for everywhere, if any.
-    pub fn shading_for(geometry: &Geometry, material: &Material, everywhere: Option<Shading>) -> Shading {
-        let wanted = everywhere.filter(|_| !geometry.is_drawing).unwrap_or(material.shading);
-        match geometry.topology {
-            _ if geometry.inside.is_some() && wanted == Shading::Wireframe => Shading::Unlit,
-            Topology::Triangles => wanted,
-            _ if !geometry.has_normals || matches!(wanted, Shading::Unlit | Shading::Wireframe) => {
-                Shading::Unlit
-            }
-            _ => Shading::Phong,
-        }
-    }
-
-    pub(super) fn is_lit(&self) -> bool {
-        !matches!(self.shading, Shading::Unlit | Shading::Wireframe)
-    }
-
-    pub(super) fn has_highlights(&self) -> bool {
-        self.material.specular != Vec3::ZERO
-    }
-}
-
-/// What is worked out once for a draw that shows.
-#[derive(Clone, Copy)]
-pub struct Fitted {
-    /// A positive multiple of the inverse transpose, which exists even for a flattened model.
-    pub view_from_normal: Mat3A,
-    pub mirrored: bool,
-    /// Nothing if the material needs no texture coordinates.
-    pub projector: Option<Projector>,
-}
-
-impl Fitted {
-    pub fn new(surface: &Surface) -> Self {
-        let matrix = surface.view_from_model.matrix3;
-        let largest = matrix.x_axis.abs().max(matrix.y_axis.abs()).max(matrix.z_axis.abs()).max_element();
-        let (x, y, z) = (matrix.x_axis / largest, matrix.y_axis / largest, matrix.z_axis / largest);
-        let (cofactors, mirrored) =
-            (Mat3A::from_cols(y.cross(z), z.cross(x), x.cross(y)), x.dot(y.cross(z)) < 0.0);
-        let projector =
-            surface.material.needs_uvs().then(|| Projector::new(surface.material.mapping, surface.geometry));
-        Self { view_from_normal: if mirrored { -cofactors } else { cofactors }, mirrored, projector }
-    }
-}
+use crate::{simd::*, texture::Colors};
 
 /// Sixteen points of a surface.
 #[derive(Clone, Copy)]
@@ -84,6 +19,13 @@ pub struct Fragments<S: Simd> {
     /// The light so far that the specular colour reflects.
     pub specular: Vectors<S>,
     pub weights: Weights<S>,
+    /// How the position changes from pixel to pixel, across and down. Only for bent normals.
+    pub steps: [Vectors<S>; 2],
+    pub roughness: Floats<S>,
+    /// The share of the diffuse colour that stays, which metal and reflections lower.
+    pub kept: Floats<S>,
+    /// What the surface gives off or reflects.
+    pub added: Vectors<S>,
 }
 
 /// Where sixteen fragments lie in their triangles.
@@ -99,6 +41,11 @@ pub struct Weights<S: Simd> {
 }
 
 impl<S: Simd> Fragments<S> {
+    /// Where the ray from the eye goes after it bounces off.
+    #[inline(always)]
+    pub fn reflected(&self) -> Vectors<S> {
+        self.normal * (self.normal.dot(self.to_eye) * 2.0) - self.to_eye
+    }
     #[inline(always)]
     pub fn new(simd: S) -> Self {
         let (vector, zero) = (Vectors::splat(simd, Vec3::ZERO), floats(simd, 0.0));
@@ -110,6 +57,10 @@ impl<S: Simd> Fragments<S> {
             arriving: vector,
             diffuse: vector,
             specular: vector,
+            steps: [vector; 2],
+            roughness: zero,
+            kept: zero,
+            added: vector,
             weights: Weights { triangles: ints(simd, 0), second: zero, third: zero, side: zero },
         }
     }

@@ -6,10 +6,11 @@
 use glam::Vec3;
 
 use super::{
-    Lighting, Surface, ViewLight,
+    Lighting, Surface, ViewLight, beam,
     fragments::{Fragments, Varying, xyz},
     interpolate::{Tables, same_rows},
-    lighting, shadow,
+    lighting,
+    lookups::Lookups,
 };
 use crate::{geometry::corner_rows, simd::*};
 
@@ -43,6 +44,7 @@ impl<S: Simd> Gouraud<S> {
         lighting: &Lighting,
         tables: &Tables,
         fragments: &mut [Fragments<S>],
+        lookups: &mut Lookups<S>,
     ) {
         let mut back_shows = false;
         if surface.two_sided {
@@ -55,7 +57,7 @@ impl<S: Simd> Gouraud<S> {
             self.light_vertices(simd, surface, *lighting, plain, tables, side);
             self.spread(simd, surface, Round { side, filtered: false }, fragments);
             for light in lighting.lights.iter().filter(|light| light.is_filtered()) {
-                shadow::find_arriving(simd, lighting, light, fragments);
+                beam::find_arriving(simd, lighting, light, fragments, lookups);
                 self.light_vertices(
                     simd,
                     surface,

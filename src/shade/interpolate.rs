@@ -8,7 +8,8 @@ use glam::{IVec2, Vec2};
 
 use super::{
     Shading, Surface,
-    fragments::{Fitted, Fragments, Varying, Weights, xyz},
+    fragments::{Fragments, Varying, Weights, xyz},
+    surface::Fitted,
 };
 use crate::{
     geometry::{Lens, Meshlet, Topology, corner_rows},
@@ -29,6 +30,12 @@ impl Rays {
     pub fn new(lens: &Lens, tile_origin: IVec2) -> Self {
         let step = Vec2::new(1.0, -1.0) / lens.scale;
         Self { first: tile_origin.as_vec2() + 0.5 - lens.center, step, perspective: lens.perspective }
+    }
+
+    /// The rays through the pixels whose x and y are the two low bytes of `places`.
+    #[inline(always)]
+    pub fn at<S: Simd>(&self, places: Ints<S>) -> Ray<S> {
+        self.through((places & 0xff).to_float(), (places >> 8 & 0xff).to_float())
     }
 
     /// The rays through points given in pixels from the middle of the tile's first pixel.
@@ -134,7 +141,7 @@ impl Tables {
         for (packet, positions) in meshlet.positions.iter().enumerate() {
             let position = Vectors::load(simd, positions).moved(surface.view_from_model);
             self.positions.store(packet, [position.x, position.y, position.z, zero]);
-            if surface.is_lit() && surface.shading != Shading::Flat {
+            if surface.has_normals() && surface.shading != Shading::Flat {
                 let normal = meshlet.normals(simd, packet).turned(&fitted.view_from_normal).normalize();
                 self.normals.store(packet, [normal.x, normal.y, normal.z, zero]);
             }
@@ -180,7 +187,7 @@ impl Interpolator<'_> {
     ) {
         for ((places, fragments), uvs) in places.iter().zip(fragments).zip(uvs) {
             let (first, places) = (places.0[0] as usize >> 16, places.load(simd));
-            let ray = self.rays.through((places & 0xff).to_float(), (places >> 8 & 0xff).to_float());
+            let ray = self.rays.at(places);
             let numbers = places >> 16;
             // Inside a large triangle, which is most of most pictures, nothing needs shuffling.
             if numbers.simd_eq(first as i32).all_true() {
@@ -199,7 +206,7 @@ impl Interpolator<'_> {
     }
 
     #[inline(always)]
-    fn packet<S: Simd>(
+    pub fn packet<S: Simd>(
         &self,
         ray: Ray<S>,
         triangles: Ints<S>,
@@ -220,13 +227,13 @@ impl Interpolator<'_> {
             Vectors::new(ray.origin[0] + ray.to_eye.x * z, ray.origin[1] + ray.to_eye.y * z, z);
         fragments.to_eye = ray.to_eye;
         match surface.shading {
-            Shading::Unlit | Shading::Wireframe => {}
+            _ if !surface.has_normals() => {}
             Shading::Gouraud => fragments.weights = weights,
             // Dividing by the area seen turns the normal to the eye, and brings any size near 1.
             Shading::Flat => {
                 fragments.normal = xyz(corners.to_second).cross(xyz(corners.to_third)) * seen.per_area
             }
-            Shading::Phong => {
+            _ => {
                 let normal = Varying::lookup(simd, &tables.normals, rows).vector_at(&weights);
                 fragments.normal = match surface.geometry.topology {
                     Topology::Triangles if surface.two_sided => normal * side,
@@ -254,6 +261,11 @@ impl Interpolator<'_> {
             let (across, down) = (scale * self.rays.step.x, scale * self.rays.step.y);
             let per_x = [seen.to_third[1] * across, -seen.to_second[1] * across];
             let per_y = [-seen.to_third[0] * down, seen.to_second[0] * down];
+            if surface.bends_normals() {
+                let (to_second, to_third) = (xyz(corners.to_second), xyz(corners.to_third));
+                fragments.steps =
+                    [to_second * per_x[0] + to_third * per_x[1], to_second * per_y[0] + to_third * per_y[1]];
+            }
             *uvs = projector.coordinates(&tables.uvs, rows, &weights, [per_x, per_y]);
         }
     }

@@ -9,17 +9,18 @@
 
 use glam::Vec3;
 
-use super::{Surface, ViewLight, fragments::Fragments, light::Origin};
+use super::{Shading, Surface, ViewLight, fragments::Fragments, light::Origin, pbr};
 use crate::simd::*;
 
 /// Starts the sums, and brings N and V to unit length.
 #[simd]
 #[inline(never)]
 pub fn begin<S: Simd>(simd: S, surface: &Surface, ambient: Vec3, fragments: &mut [Fragments<S>]) {
+    let needs_eye = surface.has_highlights() || surface.reflects();
     for fragments in fragments {
         fragments.normal = fragments.normal.normalize();
         fragments.diffuse = Vectors::splat(simd, ambient);
-        if surface.has_highlights() {
+        if needs_eye {
             fragments.to_eye = fragments.to_eye.normalize();
             fragments.specular = Vectors::splat(simd, Vec3::ZERO);
         }
@@ -53,7 +54,9 @@ pub fn add_light<S: Simd>(
         }
         let n_dot_l = fragments.normal.dot(to_light);
         fragments.diffuse += power * n_dot_l.max(0.0);
-        if let Some(highlight) = &highlight
+        if surface.shading == Shading::Pbr {
+            fragments.specular += power * pbr::highlight(fragments, to_light, n_dot_l);
+        } else if let Some(highlight) = &highlight
             && let Some(strength) = highlight.strength(fragments, to_light, n_dot_l)
         {
             fragments.specular += power * strength;

@@ -7,13 +7,13 @@ use serde::Deserialize;
 
 use super::fragments::{Varying, Weights, xyz};
 use crate::{
-    geometry::{Geometry, Meshlet},
+    geometry::{Bounds, Meshlet},
     simd::*,
     texture::Coordinates,
 };
 
 /// Where a material's texture coordinates come from.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq)]
 pub enum Mapping {
     /// The mesh's own. A mesh without any gets [`Mapping::Box`], with the picture once across it.
     #[default]
@@ -37,10 +37,10 @@ pub struct Projector {
 }
 
 impl Projector {
-    pub fn new(mapping: Mapping, geometry: &Geometry) -> Self {
-        let (bounds, size) = (geometry.bounds(), geometry.bounds().half_size() * 2.0);
+    pub fn new(mapping: Mapping, bounds: Bounds, has_uvs: bool) -> Self {
+        let size = bounds.half_size() * 2.0;
         let (mapping, origin, scale) = match mapping {
-            Mapping::Uv if !geometry.has_uvs() => (Mapping::Box, bounds.min, size.max_element().recip()),
+            Mapping::Uv if !has_uvs => (Mapping::Box, bounds.min, size.max_element().recip()),
             Mapping::Spherical => (mapping, bounds.center(), size.max_element().recip()),
             _ => (mapping, Vec3::ZERO, 1.0),
         };
@@ -57,6 +57,23 @@ impl Projector {
         }
         let at = (Vectors::load(simd, &meshlet.positions[packet]) - self.origin) * Vec3::splat(self.scale);
         [at.x, at.y, at.z, zero]
+    }
+
+    /// The coordinates of sixteen vertices, given their own.
+    #[inline(always)]
+    pub fn at_vertices<S: Simd>(
+        &self,
+        position: Vectors<S>,
+        normal: Vectors<S>,
+        own: [Floats<S>; 2],
+    ) -> [Floats<S>; 2] {
+        let at = (position - self.origin) * Vec3::splat(self.scale);
+        match self.mapping {
+            Mapping::Uv => own,
+            Mapping::Planar => on_side(at, Vectors::splat(at.x.simd, Vec3::AXES[self.thinnest])),
+            Mapping::Box => on_side(at, normal),
+            Mapping::Spherical => on_sphere(at),
+        }
     }
 
     /// The coordinates of sixteen fragments. `steps` holds the change of the second and third

@@ -1,13 +1,15 @@
 //! What a surface is made of.
 
+use std::sync::Arc;
+
 use glam::Vec3;
 use serde::Deserialize;
 
 use super::{Checker, Mapping};
 use crate::texture::Map;
 
-/// Where the lighting equation is evaluated.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
+/// Where the lighting equation is evaluated, and which.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq)]
 pub enum Shading {
     /// Nowhere: the base colour as it is.
     Unlit,
@@ -20,6 +22,8 @@ pub enum Shading {
     /// At each pixel, with the interpolated normal.
     #[default]
     Phong,
+    /// Like `Phong`, but by the metallic-roughness model, and lit by the sky too.
+    Pbr,
 }
 
 /// How a mesh looks. Colours are in the scene's colour space, which is normally linear light:
@@ -32,22 +36,61 @@ pub struct Material {
     pub color: Vec3,
     /// Opacity. Below 1, the surface is blended over what lies behind it.
     pub alpha: f32,
-    /// The colour of highlights.
+    /// The colour of highlights. [`Shading::Pbr`] ignores it.
     pub specular: Vec3,
     /// The exponent of highlights: higher is tighter.
     pub shininess: f32,
+    /// For [`Shading::Pbr`]: 0 for paint, plastic or stone, and 1 for metal.
+    pub metallic: f32,
+    /// For [`Shading::Pbr`]: from 0, polished, to 1, matt.
+    pub roughness: f32,
     /// A picture that multiplies the base colour and alpha.
     pub texture: Option<Map>,
     /// A chessboard that multiplies the base colour.
     pub checker: Option<Checker>,
     /// Where texture coordinates come from.
     pub mapping: Mapping,
+    /// Leaves out the samples whose alpha is below this, and draws the rest opaque.
+    pub cutout: Option<f32>,
     /// Whether the backs of triangles are drawn.
     pub double_sided: bool,
     /// Whether it blocks the lights that have shadows.
     pub casts_shadow: bool,
     /// The width of wireframes, lines and points, in pixels.
     pub line_width: f32,
+    /// Everything that most materials do without.
+    pub effects: Option<Arc<Effects>>,
+}
+
+/// The rarer parts of a [`Material`]. They combine freely.
+#[derive(Clone, Debug, Default)]
+pub struct Effects {
+    /// Heights in the red channel, and how high 1 is in the world's units. They only tilt normals.
+    pub bump_map: Option<(Map, f32)>,
+    /// Tangent-space normals with green up, and a factor for their tilt.
+    pub normal_map: Option<(Map, f32)>,
+    /// Light that was worked out beforehand. It adds to the lights, or lights an unlit surface.
+    pub light_map: Option<Map>,
+    /// Multiplies the highlights.
+    pub specular_map: Option<Map>,
+    /// Multiplies roughness by its green and metalness by its blue.
+    pub metallic_roughness_map: Option<Map>,
+    /// Multiplies ambient and sky light by its red, for [`Shading::Pbr`].
+    pub occlusion_map: Option<Map>,
+    /// Light that the surface gives off.
+    pub emissive: Vec3,
+    /// Multiplies `emissive`.
+    pub emissive_map: Option<Map>,
+    /// The share of the colour that is the surroundings, reflected and tinted by the base colour.
+    pub reflectivity: f32,
+    /// Whether `reflectivity` shows only the sky, which saves drawing the scene six more times.
+    pub sky_only: bool,
+    /// The share of the colour that is a true mirror image, where the mesh is flat.
+    pub mirror: f32,
+    /// Makes the surface glass with this index of refraction.
+    pub refraction: Option<f32>,
+    /// How far a ray travels after it is bent, as a share of the mesh's size. By default a quarter.
+    pub thickness: Option<f32>,
 }
 
 impl Default for Material {
@@ -58,23 +101,69 @@ impl Default for Material {
             alpha: 1.0,
             specular: Vec3::ZERO,
             shininess: 32.0,
+            metallic: 0.0,
+            roughness: 0.5,
             texture: None,
             checker: None,
             mapping: Mapping::Uv,
+            cutout: None,
             double_sided: false,
             casts_shadow: true,
             line_width: 1.0,
+            effects: None,
         }
     }
 }
 
 impl Material {
-    /// Whether anything shows through it.
-    pub(crate) fn is_translucent(&self) -> bool {
-        self.alpha < 1.0 || self.texture.as_ref().is_some_and(|map| map.texture.is_translucent())
+    /// The effects, to change. It makes them, or a copy of its own, if need be.
+    pub fn effects_mut(&mut self) -> &mut Effects {
+        Arc::make_mut(self.effects.get_or_insert_default())
+    }
+
+    pub(crate) fn has_translucent_texture(&self) -> bool {
+        self.texture.as_ref().is_some_and(|map| map.texture.is_translucent())
     }
 
     pub(super) fn needs_uvs(&self) -> bool {
-        self.texture.is_some() || self.checker.is_some()
+        self.texture.is_some()
+            || self.checker.is_some()
+            || self.effects.as_deref().is_some_and(Effects::has_maps)
+    }
+}
+
+impl Effects {
+    /// Nothing if they would change nothing, so that the material stays on the plain path.
+    pub(crate) fn into_shared(self) -> Option<Arc<Self>> {
+        (self.has_maps()
+            || self.reflects()
+            || self.emissive != Vec3::ZERO
+            || self.sky_only
+            || self.thickness.is_some())
+        .then(|| Arc::new(self))
+    }
+
+    fn has_maps(&self) -> bool {
+        let maps = [
+            &self.light_map,
+            &self.specular_map,
+            &self.metallic_roughness_map,
+            &self.occlusion_map,
+            &self.emissive_map,
+        ];
+        self.bends_normals() || maps.iter().any(|map| map.is_some())
+    }
+    pub(crate) fn bends_normals(&self) -> bool {
+        self.bump_map.is_some() || self.normal_map.is_some()
+    }
+
+    /// Whether it shows other things, for which it needs a normal at each pixel.
+    pub(crate) fn reflects(&self) -> bool {
+        self.reflectivity > 0.0 || self.mirror > 0.0 || self.refraction.is_some()
+    }
+
+    /// How far a refracted ray travels in a mesh of this radius.
+    pub(crate) fn ray_length(&self, radius: f32) -> f32 {
+        2.0 * radius * self.thickness.unwrap_or(0.25)
     }
 }

@@ -1,24 +1,29 @@
-//! Fragments in, colours out.
-//!
-//! A *fragment* is one triangle at one pixel. The [`Shader`] collects up to 256 fragments of one
-//! draw, then runs a row of short stages over them, each a loop over packets of sixteen. The
-//! material picks the stages, so an effect that is not used costs nothing.
-//!
-//! All vectors are in view space, where the eye is at the origin and looks along -Z.
-
+mod beam;
+mod cutout;
+mod displace;
 mod fragments;
 mod gouraud;
 mod interpolate;
 mod light;
 mod lighting;
+mod lookups;
 mod mapping;
+mod maps;
 mod material;
+mod pbr;
 mod shader;
 mod shadow;
+mod surface;
+mod surroundings;
+mod tone;
 
-pub use fragments::Surface;
-pub use light::{LightKind, LightSource, Lighting, ViewLight};
+pub use cutout::Cutout;
+pub use displace::Displacement;
+pub use light::{LightKind, LightSource, Lighting, ViewLight, looking_along};
 pub use mapping::{Checker, Mapping};
-pub use material::{Material, Shading};
+pub use material::{Effects, Material, Shading};
 pub use shader::Shader;
-pub use shadow::{ShadowMap, ShadowView};
+pub use shadow::{SOFT_TEXELS, ShadowMap, ShadowView};
+pub use surface::Surface;
+pub use surroundings::{Capture, CaptureKind, Captured, PROBE_FACES, PROBE_SIDE};
+pub use tone::{Tone, ToneMap};

@@ -1,18 +1,23 @@
 //! The batch of fragments, and the order of the stages.
 
-use glam::{Mat3A, Vec4};
+use glam::{Mat3A, Vec3};
 
 use super::{
-    Lighting, Shading, Surface,
-    fragments::{Fitted, Fragments},
+    Lighting, Shading, Surface, Tone, beam,
+    fragments::Fragments,
     gouraud::Gouraud,
     interpolate::{Interpolator, Rays, Tables},
-    lighting, shadow,
+    lighting,
+    lookups::Lookups,
+    maps::Textured,
+    pbr,
+    surface::Fitted,
+    surroundings,
 };
 use crate::{
     geometry::Meshlet,
     simd::*,
-    texture::{BATCH_PACKETS, Colors, Coordinates, Sampler},
+    texture::{BATCH_PACKETS, Colors, Coordinates},
 };
 
 const BATCH: usize = BATCH_PACKETS * LANES;
@@ -33,8 +38,7 @@ pub struct Shader<S: Simd> {
     interpolated: usize,
     fragments: [Fragments<S>; BATCH_PACKETS],
     uvs: [Coordinates<S>; BATCH_PACKETS],
-    texels: [Colors<S>; BATCH_PACKETS],
-    sampler: Sampler<S>,
+    lookups: Lookups<S>,
     gouraud: Gouraud<S>,
 }
 
@@ -50,8 +54,7 @@ impl<S: Simd> Shader<S> {
             interpolated: 0,
             fragments: [Fragments::new(simd); _],
             uvs: [Coordinates::sharp(floats(simd, 0.0), floats(simd, 0.0)); _],
-            texels: [Colors::splat(simd, Vec4::ZERO); _],
-            sampler: Sampler::new(simd),
+            lookups: Lookups::new(simd),
             gouraud: Gouraud::new(simd),
         }
     }
@@ -99,7 +102,7 @@ impl<S: Simd> Shader<S> {
         let fragments = &mut self.fragments[packets.clone()];
         interpolator.run(simd, &self.places[packets.clone()], fragments, &mut self.uvs[packets]);
         if surface.shading == Shading::Gouraud {
-            self.gouraud.light(simd, surface, lighting, &self.tables, fragments);
+            self.gouraud.light(simd, surface, lighting, &self.tables, fragments, &mut self.lookups);
         }
     }
 
@@ -108,47 +111,81 @@ impl<S: Simd> Shader<S> {
     pub fn finish(&mut self, simd: S, surface: &Surface, lighting: &Lighting) {
         let count = std::mem::take(&mut self.interpolated);
         self.len = 0;
-        let fragments = &mut self.fragments[..count];
-        if let Some(map) = &surface.material.texture {
-            match surface.blended {
-                true => self.sampler.sample::<true>(simd, map, &self.uvs[..count], &mut self.texels),
-                false => self.sampler.sample::<false>(simd, map, &self.uvs[..count], &mut self.texels),
-            }
+        let (material, effects) = (surface.material, surface.material.effects.as_deref());
+        let batch = &mut Textured {
+            fragments: &mut self.fragments[..count],
+            uvs: &self.uvs[..count],
+            lookups: &mut self.lookups,
+        };
+        if material.texture.is_some() || material.checker.is_some() {
+            batch.color(simd, surface);
         }
-        if matches!(surface.shading, Shading::Flat | Shading::Phong) {
-            lighting::begin(simd, surface, lighting.ambient, fragments);
-            for light in lighting.lights {
+        if let Some(effects) = effects.filter(|_| surface.bends_normals()) {
+            effects.normal_map.iter().for_each(|(map, strength)| batch.normal_map(simd, map, *strength));
+            effects.bump_map.iter().for_each(|(map, height)| batch.bump_map(simd, map, *height));
+        }
+        if surface.has_normals() && surface.shading != Shading::Gouraud {
+            lighting::begin(simd, surface, lighting.ambient, batch.fragments);
+            if surface.shading == Shading::Pbr {
+                pbr::begin(simd, surface, lighting, batch);
+            }
+            for light in lighting.lights.iter().filter(|_| surface.is_lit()) {
                 if light.is_filtered() {
-                    shadow::find_arriving(simd, lighting, light, fragments);
+                    beam::find_arriving(simd, lighting, light, batch.fragments, batch.lookups);
                 }
-                lighting::add_light(simd, surface, light, light.is_filtered(), fragments);
+                lighting::add_light(simd, surface, light, light.is_filtered(), batch.fragments);
             }
         }
-        self.combine(simd, surface, count);
+        if let Some(effects) = effects {
+            batch.finish(simd, surface, effects);
+            surroundings::show(simd, surface, effects, lighting, batch.fragments, batch.lookups);
+        }
+        self.combine(simd, surface, if surface.overlay { Tone::PLAIN } else { lighting.tone }, count);
     }
 
     #[simd]
     #[inline(never)]
-    fn combine(&mut self, _simd: S, surface: &Surface, count: usize) {
-        let material = surface.material;
-        for (packet, (fragments, texels)) in self.fragments[..count].iter().zip(&self.texels).enumerate() {
-            let Colors { mut rgb, mut alpha } = fragments.base;
-            if material.texture.is_some() {
-                (rgb, alpha) = (rgb * texels.rgb, alpha * texels.alpha.min(1.0));
-            }
-            if let Some(checker) = &material.checker {
-                rgb = rgb * checker.color(&self.uvs[packet]);
-            }
-            if surface.is_lit() {
+    fn combine(&mut self, _simd: S, surface: &Surface, tone: Tone, count: usize) {
+        let (pbr, effects) = (surface.shading == Shading::Pbr, surface.material.effects.is_some());
+        let (lit, highlights) = (surface.is_lit(), surface.is_lit() && surface.has_highlights());
+        let specular = if pbr { Vec3::ONE } else { surface.material.specular };
+        for (packet, fragments) in self.fragments[..count].iter().enumerate() {
+            let mut rgb = fragments.base.rgb;
+            if lit {
                 rgb = rgb * fragments.diffuse;
-                if surface.has_highlights() {
-                    rgb += fragments.specular * material.specular;
-                }
             }
-            let rgb = rgb.max(0.0).min(1.0);
-            for (channel, values) in self.output.iter_mut().zip([rgb.x, rgb.y, rgb.z, alpha]) {
-                channel[packet].store(values);
+            if pbr || effects {
+                rgb = rgb * fragments.kept;
             }
+            if highlights {
+                rgb += fragments.specular * specular;
+            }
+            if effects {
+                rgb += fragments.added;
+            }
+            store(&mut self.output, packet, Colors { rgb: tone.apply(rgb), ..fragments.base });
+        }
+    }
+
+    /// [`Shader::finish`] for fragments that show the sky. They need no meshlet.
+    #[simd]
+    #[inline(never)]
+    pub fn finish_sky(&mut self, simd: S, lighting: &Lighting, tile_origin: glam::IVec2) {
+        let (count, rays) =
+            (std::mem::take(&mut self.len).div_ceil(LANES), Rays::new(lighting.lens, tile_origin));
+        for (fragments, places) in self.fragments.iter_mut().zip(&self.places[..count]) {
+            fragments.to_eye = rays.at(places.load(simd)).to_eye;
+        }
+        surroundings::look_at_sky(
+            simd,
+            lighting,
+            &self.fragments[..count],
+            &mut self.lookups,
+            #[inline(always)]
+            |fragments| -fragments.to_eye,
+        );
+        for (packet, texels) in self.lookups.texels[..count].iter().enumerate() {
+            store(&mut self.output, packet, Colors { rgb: lighting.tone.apply(texels.rgb), ..*texels });
         }
     }
 
@@ -168,5 +205,16 @@ impl<S: Simd> Shader<S> {
         let packed =
             Floats::from_slice(simd, &bytemuck::cast_slice(&self.output[channel])[start % BATCH..][..LANES]);
         if lanes == u16::MAX { packed } else { packed.expand(Mask::from_bitmask(simd, lanes.into())) }
+    }
+}
+
+#[inline(always)]
+fn store<S: Simd>(
+    output: &mut [[FloatLanes; BATCH_PACKETS + 1]; 4],
+    packet: usize,
+    Colors { rgb, alpha }: Colors<S>,
+) {
+    for (channel, values) in output.iter_mut().zip([rgb.x, rgb.y, rgb.z, alpha]) {
+        channel[packet].store(values);
     }
 }

@@ -5,6 +5,9 @@ use glam::{Mat4, UVec2, Vec2};
 use super::{Lighting, ViewLight, fragments::Fragments};
 use crate::{geometry::Lens, simd::*};
 
+/// About how many texels wide a soft edge is.
+pub const SOFT_TEXELS: f32 = 6.0;
+
 /// The depth of the nearest caster at each texel of a light's view, or 0.
 #[derive(Default)]
 pub struct ShadowMap {
@@ -48,12 +51,12 @@ impl ShadowView {
     }
 }
 
-/// Sets each fragment's `arriving` to the share of `light` that reaches it.
+/// Sets each fragment's `arriving` to the share of `light` that no caster blocks.
 ///
 /// A light may have several maps. A fragment uses the first that it falls in.
 #[simd]
 #[inline(never)]
-pub fn find_arriving<S: Simd>(
+pub fn find_lit<S: Simd, const SOFT: bool>(
     simd: S,
     lighting: &Lighting,
     light: &ViewLight,
@@ -72,13 +75,21 @@ pub fn find_arriving<S: Simd>(
                 (x, y, depth) = (x * scale, y * scale, depth * scale);
                 inside &= scale.simd_gt(0.0);
             }
-            let last: Vec2 = map.size.as_vec2() - 1.0;
-            inside &= x.simd_ge(0.0) & y.simd_ge(0.0) & x.simd_lt(last.x) & y.simd_lt(last.y);
+            let first = if SOFT { SOFT_TEXELS / 2.0 } else { 0.0 };
+            let last: Vec2 = map.size.as_vec2() - 1.0 - first;
+            inside &= x.min(y).simd_ge(first) & x.simd_lt(last.x) & y.simd_lt(last.y);
             if inside.any_true() {
-                let zero = floats(simd, 0.0);
-                let lit = filtered(map, inside.select(x, zero), inside.select(y, zero), depth.max(0.0));
+                let (x, y, depth) = (
+                    inside.select(x, floats(simd, first)),
+                    inside.select(y, floats(simd, first)),
+                    depth.max(0.0),
+                );
+                let lit = if SOFT { softened(map, x, y, depth) } else { filtered(map, x, y, depth) };
                 share = inside.select(lit, share);
                 pending &= !inside;
+                if !pending.any_true() {
+                    break;
+                }
             }
         }
         fragments.arriving = Vectors::new(share, share, share);
@@ -97,4 +108,25 @@ fn filtered<S: Simd>(map: &ShadowMap, x: Floats<S>, y: Floats<S>, depth: Floats<
         *lit = depth.simd_ge(a).select(1.0 - right, zero) + depth.simd_ge(b).select(right, zero);
     }
     rows[0].lerp(rows[1], down)
+}
+
+/// The same over 8 x 8 texels, whose weights fall to 0 at a distance of four.
+#[inline(always)]
+fn softened<S: Simd>(map: &ShadowMap, x: Floats<S>, y: Floats<S>, depth: Floats<S>) -> Floats<S> {
+    let (column, row): (Ints<S>, Ints<S>) = (x.to_int(), y.to_int());
+    let (right, down) = (x - column.to_float::<Floats<S>>(), y - row.to_float::<Floats<S>>());
+    let (first, zero) = ((row - 3) * map.stride as i32 + column - 3, floats(x.simd, 0.0));
+    let mut sum = zero;
+    for line in 0..8 {
+        let mut lit = zero;
+        for half in [0, 4] {
+            for (texel, k) in
+                gather_quads(&map.depths, first + (line * map.stride as i32 + half)).into_iter().zip(half..)
+            {
+                lit += depth.simd_ge(texel).select(4.0 - (right + (3 - k) as f32).abs(), zero);
+            }
+        }
+        sum += lit * (4.0 - (down + (3 - line) as f32).abs());
+    }
+    sum * (1.0 / 256.0)
 }

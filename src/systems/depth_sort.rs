@@ -25,7 +25,7 @@ pub fn depth_sort(
     for pass in passes.iter() {
         let entries = &mut entries[pass.draws.clone()];
         order_meshes(entries, &mut keys);
-        if method == HiddenSurfaces::DepthBuffer || pass.purpose == Purpose::Shadow {
+        if method == HiddenSurfaces::DepthBuffer || matches!(pass.purpose, Purpose::Shadow { .. }) {
             continue;
         }
 

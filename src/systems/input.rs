@@ -9,13 +9,14 @@ use crate::{
     shade::Shading,
 };
 
-const SHADINGS: [Option<Shading>; 6] = [
+const SHADINGS: [Option<Shading>; 7] = [
     None,
     Some(Shading::Unlit),
     Some(Shading::Wireframe),
     Some(Shading::Flat),
     Some(Shading::Gouraud),
     Some(Shading::Phong),
+    Some(Shading::Pbr),
 ];
 
 /// Applies the queued [`Actions`] to the camera, the settings, the clock and the choice of scene.
@@ -50,9 +51,10 @@ fn apply(world: &mut World, action: Action) {
         Action::CycleCulling => {
             cycle(&mut world.resource_mut::<SceneSettings>().0.cull, &[None, Some(false), Some(true)])
         }
-        Action::CycleAntialias => {
-            cycle(&mut world.resource_mut::<SceneSettings>().0.antialias, &[Antialias::Off, Antialias::Msaa4])
-        }
+        Action::CycleAntialias => cycle(
+            &mut world.resource_mut::<SceneSettings>().0.antialias,
+            &[Antialias::Off, Antialias::Msaa4, Antialias::Ssaa4],
+        ),
         Action::CycleHiddenSurfaces => cycle(
             &mut world.resource_mut::<SceneSettings>().0.hidden_surfaces,
             &[DepthBuffer, Painter, FileOrder],

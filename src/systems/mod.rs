@@ -8,6 +8,7 @@ mod input;
 mod overlay;
 mod present;
 mod rasterize;
+mod reflections;
 mod scoreboard;
 mod transform;
 

@@ -22,7 +22,7 @@ pub fn rasterize(
 ) {
     let mut draws = emptied(std::mem::take(&mut spare.0));
     draws.extend(lists.entries.iter().map(
-        |&DrawEntry { entity, blended, turn, overlay, shown, first_turn, .. }| {
+        |&DrawEntry { entity, blended, turn, overlay, shown, first_turn, captured, .. }| {
             let (mesh, material, global) =
                 meshes.get(entity).expect("a mesh must not be removed between cull and rasterize");
             let turns = first_turn.map(|first| &lists.turns[first..]);
@@ -35,10 +35,17 @@ pub fn rasterize(
                 overlay,
                 shown,
                 turns,
+                captured,
             }
         },
     ));
-    let frame = Frame { settings: &settings.0, lights: &lists.lights, passes: &lists.passes, draws: &draws };
+    let frame = Frame {
+        settings: &settings.0,
+        lights: &lists.lights,
+        captures: &lists.captures,
+        passes: &lists.passes,
+        draws: &draws,
+    };
     rasterizer.0.render(&frame, &mut frame_buffer.0);
     spare.0 = emptied(draws);
 }

@@ -1,8 +1,11 @@
 //! A texture and its chain of ever smaller copies (Williams, "Pyramidal Parametrics", 1983).
 
-use std::fmt;
+use std::{
+    fmt,
+    sync::atomic::{AtomicU64, Ordering},
+};
 
-use glam::{UVec2, Vec4};
+use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use super::texel::{self, Texel};
@@ -15,6 +18,8 @@ pub struct Texture {
     pub(super) texels: Vec<Texel>,
     pub(super) levels: Vec<Level>,
     translucent: bool,
+    /// Tells it from every other texture, even one that is later made at the same address.
+    pub(crate) id: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -63,7 +68,40 @@ impl Texture {
             });
         }
         let translucent = texels[..levels[0].end()].par_iter().any(|&texel| texel::unpack(texel).w < 1.0);
-        Self { texels, levels, translucent }
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Self { texels, levels, translucent, id: NEXT_ID.fetch_add(1, Ordering::Relaxed) }
+    }
+
+    /// Makes this one level of `size` for a renderer to fill, and returns its rows and their stride.
+    /// Its border is left as it is, so it must be clamped.
+    pub(crate) fn redraw(&mut self, size: UVec2) -> (&mut [Texel], usize) {
+        let level = Level { start: 0, size };
+        self.levels.clear();
+        self.levels.push(level);
+        if self.texels.len() < level.end() {
+            self.texels = vec![[0; 2]; level.end().next_power_of_two()];
+        }
+        (&mut self.texels[level.stride() + 1..], level.stride())
+    }
+
+    fn texel(&self, level: Level, at: UVec2) -> Vec4 {
+        texel::unpack(self.texels[level.start + (at.y as usize + 1) * level.stride() + at.x as usize + 1])
+    }
+
+    /// One clamped lookup in the full-size level, for work at load time. `at` is from the top left.
+    pub(super) fn bilinear(&self, at: Vec2) -> Vec4 {
+        let (level, last) = (self.levels[0], self.size() - 1);
+        let place = (at * level.size.as_vec2() - 0.5).clamp(Vec2::ZERO, last.as_vec2());
+        let texel = |x, y| self.texel(level, (place.as_uvec2() + UVec2::new(x, y)).min(last));
+        let row = |y| texel(0, y).lerp(texel(1, y), place.x.fract());
+        row(0).lerp(row(1), place.y.fract())
+    }
+
+    /// The middles, from the top left, and colours of the first level that is at most `width` wide.
+    pub(super) fn coarse_texels(&self, width: u32) -> impl Iterator<Item = (Vec2, Vec4)> {
+        let level = self.levels[self.levels.partition_point(|level| level.size.x > width)];
+        let places = (0..level.size.y).flat_map(move |y| (0..level.size.x).map(move |x| UVec2::new(x, y)));
+        places.map(move |at| ((at.as_vec2() + 0.5) / level.size.as_vec2(), self.texel(level, at)))
     }
 
     /// Width and height in texels.
@@ -79,7 +117,7 @@ impl Texture {
 
 impl fmt::Debug for Texture {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
-        write!(out, "Texture({})", self.size())
+        write!(out, "Texture({}, {})", self.id, self.size())
     }
 }
 
@@ -113,10 +151,12 @@ fn average(texels: &[Texel], stride: usize, columns: &(usize, [f32; 3]), rows: (
     let mut sum = Vec4::ZERO;
     for (y, down) in rows.1.into_iter().enumerate().take_while(|(_, share)| *share > 0.0) {
         for (x, across) in columns.1.into_iter().enumerate().take_while(|(_, share)| *share > 0.0) {
-            sum += texel::unpack(texels[(rows.0 + y) * stride + columns.0 + x]) * (across * down);
+            let color = texel::unpack(texels[(rows.0 + y) * stride + columns.0 + x]);
+            // Colours count by their alpha, so those of holes do not bleed into a cut-out.
+            sum += color.with_w(1.0) * (color.w * across * down);
         }
     }
-    sum
+    (sum / sum.w).with_w(sum.w)
 }
 
 #[cfg(test)]

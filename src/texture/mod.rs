@@ -4,10 +4,12 @@ mod color;
 mod mipmap;
 mod pattern;
 mod sample;
+mod sky;
 mod texel;
 
 pub use color::{ColorSpace, srgb};
 pub use mipmap::Texture;
 pub use pattern::Pattern;
 pub use sample::{BATCH_PACKETS, Coordinates, Filter, Map, Sampler, Wrap};
-pub use texel::Colors;
+pub use sky::Sky;
+pub use texel::{Colors, Texel, pack_texels};

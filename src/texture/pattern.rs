@@ -20,6 +20,12 @@ pub enum Pattern {
     StoneHeights,
     /// Four by four squares of light and dark marble.
     Tiles,
+    /// The normals of `Bricks`, for a normal map.
+    BrickNormals,
+    /// A woven lattice with holes, for a cut-out.
+    Lattice,
+    /// A pool of warm light, for a light map.
+    Glow,
 }
 
 impl Pattern {
@@ -35,6 +41,23 @@ impl Pattern {
                 Self::Stones => decode(stones(at).0),
                 Self::StoneHeights => Vec3::splat(stones(at).1),
                 Self::Tiles => decode(tiles(at)),
+                Self::BrickNormals => {
+                    let rise = |step: Vec2| {
+                        bricks((at + step / SIDE as f32).fract()).1
+                            - bricks((at + 1.0 - step / SIDE as f32).fract()).1
+                    };
+                    Vec3::new(-rise(Vec2::X), rise(Vec2::Y), 0.35).normalize() * 0.5 + 0.5
+                }
+                Self::Lattice => {
+                    let slats = (Vec2::new(at.x + at.y, at.x + 1.0 - at.y) * 4.0).fract();
+                    let wood = Vec3::new(0.85, 0.68, 0.42)
+                        * (0.7 + 0.4 * grain(at, 8))
+                        * if slats.x < 0.3 { 1.0 } else { 0.8 };
+                    return decode(wood).extend(f32::from(slats.min_element() < 0.3));
+                }
+                Self::Glow => decode(
+                    Vec3::new(1.0, 0.85, 0.55) * smooth_step(1.0 - 2.0 * at.distance(Vec2::splat(0.5))),
+                ),
             };
             value.extend(1.0)
         })

@@ -17,7 +17,7 @@ pub const BATCH_PACKETS: usize = 16;
 const MAX_TAPS: f32 = 8.0;
 
 /// What lies outside the unit square of texture coordinates.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq)]
 pub enum Wrap {
     /// The picture again.
     #[default]
@@ -29,7 +29,7 @@ pub enum Wrap {
 }
 
 /// How texels are weighed.
-#[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq)]
 pub enum Filter {
     /// The nearest texel of the full-size picture.
     Nearest,
@@ -78,7 +78,7 @@ impl<S: Simd> Coordinates<S> {
     }
 
     #[inline(always)]
-    fn transformed(&self, transform: &Affine2) -> Self {
+    pub fn transformed(&self, transform: &Affine2) -> Self {
         let [u, v] = turn(self.at, transform);
         let at = [u + transform.translation.x, v + transform.translation.y];
         Self { at, per_x: turn(self.per_x, transform), per_y: turn(self.per_y, transform) }

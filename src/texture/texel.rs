@@ -51,3 +51,14 @@ pub fn pack(color: Vec4) -> Texel {
     let [red, green, blue, alpha] = scaled.to_array().map(|channel| (channel.to_bits() + 0x800) >> 12);
     [red << 16 | green, blue << 16 | alpha]
 }
+
+/// [`pack`] for sixteen opaque colours: the bits of their first words, then of their second.
+#[inline(always)]
+pub fn pack_texels<S: Simd>(color: Vectors<S>) -> [Floats<S>; 2] {
+    #[inline(always)]
+    fn channel<S: Simd>(value: Floats<S>) -> Ints<S> {
+        ((value.max(DARKEST).min(BRIGHTEST) * (1.0 / SCALE)).bitcast::<Ints<S>>() + 0x800) >> 12
+    }
+    let opaque = channel(floats(color.x.simd, 1.0));
+    [(channel(color.x) << 16 | channel(color.y)).bitcast(), (channel(color.z) << 16 | opaque).bitcast()]
+}

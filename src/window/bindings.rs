@@ -78,7 +78,7 @@ pub const BINDINGS: &[Binding] = &[
         &[("+", Act(Zoom(ZOOM_STEP))), ("=", Act(Zoom(ZOOM_STEP))), ("-", Act(Zoom(1.0 / ZOOM_STEP)))],
     ),
     bind("R", "Reset the scene", &[("r", Act(Reset))]),
-    bind("M", "Shading: unlit, wireframe, flat, Gouraud, Phong", &[("m", Act(CycleShading))]),
+    bind("M", "Shading: unlit, wireframe, flat, Gouraud, Phong, PBR", &[("m", Act(CycleShading))]),
     bind("C", "Back-face culling", &[("c", Act(CycleCulling))]),
     bind("D", "Depth buffer, painter's algorithm or file order", &[("d", Act(CycleHiddenSurfaces))]),
     bind("S", "Shadows", &[("s", Act(ToggleShadows))]),

@@ -43,7 +43,7 @@ pub fn help(world: &World) -> String {
         let (keys, meaning) = BINDINGS.get(row).map_or(("", ""), |binding| (binding.keys, binding.meaning));
         let digit = if row < 10 { ((row + 1) % 10).to_string() } else { " ".into() };
         let scene = names.get(row).map_or(String::new(), |name| format!("{digit} {name}"));
-        format!("\n{keys:22}{meaning:52}{scene}").trim_end().to_owned()
+        format!("\n{keys:22}{meaning:56}{scene}").trim_end().to_owned()
     };
     (0..BINDINGS.len().max(names.len().min(40))).map(row).collect()
 }

@@ -1,0 +1,122 @@
+//! The threads of a pass. Each takes tiles from one queue, fullest first, so all finish together.
+
+use glam::UVec2;
+use rayon::prelude::*;
+
+use super::{
+    items::PassData,
+    paint::Stage,
+    resolve::{Output, write_blocks},
+    tile::Worker,
+};
+use crate::{
+    raster::{PixelRect, Samples, TILE, Tile},
+    shade::{Lighting, Shader},
+    simd::*,
+};
+
+/// Rows of pixels to draw into.
+pub struct Image<'a, T> {
+    pub pixels: &'a mut [T],
+    pub size: UVec2,
+    pub stride: usize,
+}
+
+#[derive(Default)]
+pub struct Crew {
+    workers: Vec<Worker>,
+    order: Vec<u32>,
+}
+
+impl Crew {
+    pub fn draw_depths(&mut self, data: &PassData, image: Image<f32>) {
+        self.share(
+            data,
+            image,
+            TILE,
+            |worker, canvas| dispatch!(data.level.level, simd => depth_tiles(simd, worker, data, canvas)),
+        );
+    }
+
+    /// With `sky`, that is drawn where there is nothing else, if there is one.
+    pub fn draw_colors<O: Output>(
+        &mut self,
+        data: &PassData,
+        lighting: &Lighting,
+        samples: Samples,
+        sky: bool,
+        output: &O,
+        image: Image<O::Pixel>,
+    ) {
+        let job = ColorJob { data, lighting, samples, sky: sky && lighting.sky.is_some(), output };
+        self.share(
+            data,
+            image,
+            TILE / output.supersampling(),
+            |worker, canvas| dispatch!(data.level.level, simd => job.tiles(simd, worker, canvas)),
+        );
+    }
+
+    fn share<T: Send>(
+        &mut self,
+        data: &PassData,
+        Image { pixels, size, stride }: Image<T>,
+        side: u32,
+        work: impl Fn(&mut Worker, &Canvas<T>) + Sync,
+    ) {
+        let count = rayon::current_num_threads().min(((size + side - 1) / side).element_product() as usize);
+        self.workers.resize_with(self.workers.len().max(count), Worker::default);
+        let canvas = Canvas::new(pixels, size, stride, side, &mut self.order, |tile| {
+            data.bins.of(tile).map(<[_]>::len).sum()
+        });
+        self.workers[..count].par_iter_mut().with_max_len(1).for_each(|worker| work(worker, &canvas));
+    }
+}
+
+fn tile_of<T>(region: &Region<T>, supersampling: u32, samples: Samples) -> Tile {
+    Tile {
+        origin: (region.origin() * supersampling).as_ivec2(),
+        size: (region.size() * supersampling).as_ivec2(),
+        samples,
+    }
+}
+
+#[simd]
+fn depth_tiles<S: Simd>(simd: S, worker: &mut Worker, data: &PassData, canvas: &Canvas<f32>) {
+    while let Some(mut region) = canvas.take() {
+        worker.find_visible(simd, data, &tile_of(&region, 1, Samples::One), region.number);
+        let depths = &mut worker.opaque.depths;
+        write_blocks(
+            simd,
+            &mut region,
+            #[inline(always)]
+            |block| [std::mem::take(&mut depths[block.index()]).load(simd)],
+        );
+    }
+}
+
+struct ColorJob<'a, O> {
+    data: &'a PassData<'a>,
+    lighting: &'a Lighting<'a>,
+    samples: Samples,
+    sky: bool,
+    output: &'a O,
+}
+
+impl<O: Output> ColorJob<'_, O> {
+    #[simd]
+    fn tiles<S: Simd>(&self, simd: S, worker: &mut Worker, canvas: &Canvas<O::Pixel>) {
+        let shader = &mut Shader::new(simd);
+        while let Some(mut region) = canvas.take() {
+            let tile = &tile_of(&region, self.output.supersampling(), self.samples);
+            let touched = worker.find_visible(simd, self.data, tile, region.number);
+            let drawn = if self.sky { PixelRect::whole(tile) } else { touched };
+            worker.shade(
+                &mut Stage { simd, shader, pass: self.data, lighting: self.lighting, tile, sky: self.sky },
+                drawn,
+            );
+            worker.opaque.clear(drawn, tile.samples);
+            self.output.resolve(simd, &mut worker.compositor, drawn, &mut region);
+        }
+    }
+}

@@ -1,0 +1,190 @@
+//! Writes a finished tile out: as the picture's bytes, as a texture's texels, or as depths.
+
+use glam::{Vec3, Vec4};
+
+use super::compose::Compositor;
+use crate::{
+    raster::{BLOCK_COLUMNS, Cell, PixelRect},
+    simd::*,
+    texture::{ColorSpace, Colors, Texel, pack_texels},
+};
+
+/// A kind of pixel that colours can be written as.
+pub trait Output: Sync {
+    type Pixel: Send;
+
+    /// Pixels of the tile along each side of one of the output's.
+    fn supersampling(&self) -> u32 {
+        1
+    }
+
+    /// Writes the tile, and clears the sums. Outside `drawn` there is only background.
+    fn resolve<S: Simd>(
+        &self,
+        simd: S,
+        sums: &mut Compositor,
+        drawn: PixelRect,
+        region: &mut Region<Self::Pixel>,
+    );
+}
+
+/// Red, green, blue and alpha, a byte each.
+pub struct Rgba8 {
+    pub background: Vec4,
+    pub space: ColorSpace,
+    pub supersampling: u32,
+}
+
+impl Output for Rgba8 {
+    type Pixel = i32;
+
+    fn supersampling(&self) -> u32 {
+        self.supersampling
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn resolve<S: Simd>(&self, simd: S, sums: &mut Compositor, drawn: PixelRect, region: &mut Region<i32>) {
+        if self.supersampling > 1 {
+            return self.resolve_supersampled(simd, sums, drawn, region);
+        }
+        let empty = self.encode(Colors::splat(simd, Vec4::W));
+        write_blocks(
+            simd,
+            region,
+            #[inline(always)]
+            |block| match sums.take(simd, block, drawn) {
+                Some(sums) => [self.encode(sums)],
+                None => [empty],
+            },
+        );
+    }
+}
+
+impl Rgba8 {
+    /// Adds the background to colours whose "alpha" is the share that shows it.
+    #[inline(always)]
+    fn encode<S: Simd>(&self, Colors { rgb, alpha: uncovered }: Colors<S>) -> Floats<S> {
+        let simd = uncovered.simd;
+        let (color, alpha) = if self.background.w > 0.0 {
+            (rgb + Vectors::splat(simd, self.background.truncate()) * uncovered, ints(simd, 255))
+        } else {
+            let alpha = (1.0 - uncovered).max(0.0);
+            (rgb * alpha.recip_or_zero(), (alpha * 255.0).round_small())
+        };
+        let (color, space) = (color.min(1.0), self.space);
+        (space.encode(color.x) | space.encode(color.y) << 8 | space.encode(color.z) << 16 | alpha << 24)
+            .bitcast()
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn resolve_supersampled<S: Simd>(
+        &self,
+        simd: S,
+        sums: &mut Compositor,
+        drawn: PixelRect,
+        region: &mut Region<i32>,
+    ) {
+        let side = self.supersampling as usize;
+        let per_block = 4 / side;
+        for row in 0..region.size().y.div_ceil(per_block as u32) {
+            // For each line of output in this row of blocks, and each channel, up to 64 pixels.
+            let mut lines = [[[0.0; 2 * BLOCK_COLUMNS]; 4]; 2];
+            for column in 0..BLOCK_COLUMNS {
+                let Colors { rgb, alpha } = sums
+                    .take(simd, Cell { column: column as u32, row }, drawn)
+                    .unwrap_or(Colors::splat(simd, Vec4::W));
+                for (channel, values) in [rgb.x, rgb.y, rgb.z, alpha].into_iter().enumerate() {
+                    for (lane, value) in (values / (side * side) as f32).to_array().into_iter().enumerate() {
+                        lines[lane / 4 / side][channel][column * per_block + lane % 4 / side] += value;
+                    }
+                }
+            }
+            for (line, [red, green, blue, alpha]) in (row * per_block as u32..).zip(&lines[..per_block]) {
+                region.stream_row(
+                    line,
+                    #[inline(always)]
+                    |group| {
+                        let (red, green, blue) = (
+                            &red[group * LANES..][..LANES],
+                            &green[group * LANES..][..LANES],
+                            &blue[group * LANES..][..LANES],
+                        );
+                        let rgb = Vectors::new(
+                            Floats::from_slice(simd, red),
+                            Floats::from_slice(simd, green),
+                            Floats::from_slice(simd, blue),
+                        );
+                        self.encode(Colors {
+                            rgb,
+                            alpha: Floats::from_slice(simd, &alpha[group * LANES..][..LANES]),
+                        })
+                    },
+                );
+            }
+        }
+    }
+}
+
+/// Linear light, for a surface to show.
+pub struct Texels {
+    pub background: Vec3,
+}
+
+impl Output for Texels {
+    type Pixel = Texel;
+
+    #[simd]
+    #[inline(never)]
+    fn resolve<S: Simd>(&self, simd: S, sums: &mut Compositor, drawn: PixelRect, region: &mut Region<Texel>) {
+        write_blocks(
+            simd,
+            region,
+            #[inline(always)]
+            |block| {
+                let Colors { rgb, alpha: uncovered } =
+                    sums.take(simd, block, drawn).unwrap_or(Colors::splat(simd, Vec4::W));
+                pack_texels(rgb + Vectors::splat(simd, self.background) * uncovered)
+            },
+        );
+    }
+}
+
+/// Fills a region with pixels of one or two words, which `block` gives 4 x 4 at a time.
+#[inline(always)]
+pub fn write_blocks<S: Simd, T: bytemuck::Pod, const WORDS: usize>(
+    simd: S,
+    region: &mut Region<T>,
+    mut block: impl FnMut(Cell) -> [Floats<S>; WORDS],
+) {
+    // Four blocks side by side, transposed, are four rows of sixteen pixels.
+    let (mut strip, size) = ([[[floats(simd, 0.0); 4]; WORDS]; BLOCK_COLUMNS / 4], region.size());
+    for row in 0..size.y.div_ceil(4) {
+        for (group, words) in (0..size.x.div_ceil(16)).zip(&mut strip) {
+            for k in 0..4 {
+                for (word, pixels) in block(Cell { column: 4 * group + k, row }).into_iter().enumerate() {
+                    words[word][k as usize] = pixels;
+                }
+            }
+            for blocks in words {
+                *blocks = transpose_quarters(*blocks);
+            }
+        }
+        for line in 0..4_u32 {
+            region.stream_row(
+                4 * row + line,
+                #[inline(always)]
+                |vector| {
+                    let words = &strip[vector / WORDS];
+                    let (first, last) = (words[0][line as usize], words[WORDS - 1][line as usize]);
+                    match (WORDS, vector % 2) {
+                        (1, _) => first,
+                        (_, 0) => first.zip_low(last),
+                        _ => first.zip_high(last),
+                    }
+                },
+            );
+        }
+    }
+}

@@ -1,0 +1,64 @@
+//! The `sky` of a scene.
+
+use std::sync::Arc;
+
+use glam::Vec4;
+use serde::Deserialize;
+
+use super::{assets::Assets, values::*};
+use crate::{
+    Result,
+    load::picture,
+    texture::{ColorSpace, Sky},
+};
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, rename = "Sky")]
+pub enum SkyEntry {
+    Panorama {
+        file: String,
+        intensity: Option<Amount>,
+        rotation: Option<Real>,
+    },
+    Cube {
+        right: String,
+        left: String,
+        top: String,
+        bottom: String,
+        back: String,
+        front: String,
+        intensity: Option<Amount>,
+        rotation: Option<Real>,
+    },
+}
+
+impl SkyEntry {
+    pub fn load(&self, assets: &mut Assets, space: ColorSpace) -> Result<Arc<Sky>> {
+        let key = format!("{self:?} {space:?}");
+        if let Some(sky) = assets.skies.get(&key) {
+            return Ok(sky.clone());
+        }
+        let (Self::Panorama { intensity, rotation, .. } | Self::Cube { intensity, rotation, .. }) = self;
+        let (intensity, rotation) =
+            (intensity.map_or(1.0, |intensity| intensity.0), rotation.unwrap_or_default().0);
+        let sky = match self {
+            Self::Panorama { file, .. } => {
+                let decoded = assets
+                    .loader
+                    .open_for_scene(&assets.text.source, file)
+                    .and_then(|source| picture::decode(&source));
+                let decoded = decoded.map_err(|cause| assets.text.error_about_string(file, cause))?;
+                Sky::from_panorama(
+                    picture::texture(decoded, space, |color: Vec4| (color * intensity).with_w(1.0)),
+                    rotation,
+                )
+            }
+            Self::Cube { right, left, top, bottom, back, front, .. } => {
+                let faces = [right, left, top, bottom, back, front].map(|file| assets.texture(file, space));
+                let faces = faces.into_iter().collect::<Result<Vec<_>>>()?;
+                Sky::from_cube(std::array::from_fn(|face| &*faces[face]), intensity, rotation)
+            }
+        };
+        Ok(assets.skies.entry(key).or_insert(Arc::new(sky)).clone())
+    }
+}

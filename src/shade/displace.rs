@@ -1,0 +1,71 @@
+//! Displacement maps, which really move a surface. This happens once, when the mesh is loaded.
+
+use glam::{Vec2, Vec3, Vec4};
+
+use super::{Mapping, mapping::Projector};
+use crate::{
+    geometry::{Bounds, TriangleMesh},
+    simd::*,
+    texture::{Colors, Coordinates, Map, Sampler},
+};
+
+/// By default a mesh is subdivided until just under this many triangles.
+const USUAL_TRIANGLES: usize = 140_000;
+/// It is never subdivided past this many.
+const MOST_TRIANGLES: usize = 20_000_000;
+
+#[derive(Clone, Debug)]
+pub struct Displacement {
+    /// Heights in the red channel.
+    pub map: Map,
+    pub mapping: Mapping,
+    /// How far 1 moves the surface along its normal, in the mesh's units.
+    pub height: f32,
+    /// How many times each triangle is cut into four.
+    pub subdivisions: Option<u32>,
+}
+
+impl Displacement {
+    /// Takes a mesh with normals, and leaves it with none.
+    pub fn apply(&self, mesh: &mut TriangleMesh) {
+        let most = if self.subdivisions.is_some() { MOST_TRIANGLES } else { USUAL_TRIANGLES };
+        for _ in 0..self.subdivisions.unwrap_or(u32::MAX) {
+            if !(1..=most / 4).contains(&mesh.triangles.len()) {
+                break;
+            }
+            mesh.subdivide();
+        }
+        let heights = dispatch!(SimdLevel::default().level, simd => self.heights(simd, mesh));
+        mesh.raise(&heights);
+    }
+
+    #[simd]
+    fn heights<S: Simd>(&self, simd: S, mesh: &TriangleMesh) -> Vec<f32> {
+        let projector = Projector::new(
+            self.mapping,
+            Bounds::around(mesh.positions.iter().copied()),
+            !mesh.uvs.is_empty(),
+        );
+        let (mut sampler, mut heights) =
+            (Sampler::new(simd), Vec::with_capacity(mesh.positions.len() + LANES));
+        for first in (0..mesh.positions.len()).step_by(LANES) {
+            let vertices: [_; LANES] =
+                std::array::from_fn(|lane| mesh.vertex((first + lane).min(mesh.positions.len() - 1) as u32));
+            let (position, normal) = (
+                gather(simd, vertices.map(|vertex| vertex.position)),
+                gather(simd, vertices.map(|vertex| vertex.normal)),
+            );
+            let uv = gather(simd, vertices.map(|vertex| vertex.uv.unwrap_or(Vec2::ZERO).extend(0.0)));
+            let ([u, v], mut texels) =
+                (projector.at_vertices(position, normal, [uv.x, uv.y]), [Colors::splat(simd, Vec4::ZERO)]);
+            sampler.sample::<false>(simd, &self.map, &[Coordinates::sharp(u, v)], &mut texels);
+            heights.extend((texels[0].rgb.x * self.height).to_array());
+        }
+        heights
+    }
+}
+
+#[inline(always)]
+fn gather<S: Simd>(simd: S, vectors: [Vec3; LANES]) -> Vectors<S> {
+    Vectors::load(simd, &[0, 1, 2].map(|axis| FloatLanes(vectors.map(|vector| vector[axis]))))
+}

@@ -1,0 +1,142 @@
+//! The stages that read a material's pictures.
+
+use glam::{Vec2, Vec3};
+
+use super::{Effects, Shading, Surface, fragments::Fragments, lookups::Lookups};
+use crate::{
+    simd::*,
+    texture::{BATCH_PACKETS, Coordinates, Map},
+};
+
+/// A batch of fragments with their texture coordinates, and the means to look them up.
+pub struct Textured<'a, S: Simd> {
+    pub fragments: &'a mut [Fragments<S>],
+    pub uvs: &'a [Coordinates<S>],
+    pub lookups: &'a mut Lookups<S>,
+}
+
+impl<S: Simd> Textured<'_, S> {
+    /// Multiplies the base colour by the texture and the checker.
+    #[simd]
+    #[inline(never)]
+    pub fn color(&mut self, simd: S, surface: &Surface) {
+        match &surface.material.texture {
+            Some(map) if surface.blended => {
+                for (fragments, texels) in
+                    self.fragments.iter_mut().zip(self.lookups.colors_and_alphas(simd, map, self.uvs))
+                {
+                    fragments.base.rgb = fragments.base.rgb * texels.rgb;
+                    fragments.base.alpha *= texels.alpha.min(1.0);
+                }
+            }
+            Some(map) => {
+                for (fragments, texels) in
+                    self.fragments.iter_mut().zip(self.lookups.colors(simd, map, self.uvs))
+                {
+                    fragments.base.rgb = fragments.base.rgb * texels.rgb;
+                }
+            }
+            None => {}
+        }
+        if let Some(checker) = &surface.material.checker {
+            for (fragments, uvs) in self.fragments.iter_mut().zip(self.uvs) {
+                fragments.base.rgb = fragments.base.rgb * checker.color(uvs);
+            }
+        }
+    }
+
+    /// Replaces each normal by one from a picture, where x runs along u and y along v.
+    #[simd]
+    #[inline(never)]
+    pub fn normal_map(&mut self, simd: S, map: &Map, strength: f32) {
+        for ((fragments, uvs), texels) in
+            self.fragments.iter_mut().zip(self.uvs).zip(self.lookups.colors(simd, map, self.uvs))
+        {
+            let (normal, tilt) = (
+                fragments.normal.normalize(),
+                (texels.rgb * Vec3::splat(2.0) - Vec3::ONE) * Vec3::new(strength, strength, 1.0),
+            );
+            let [along_u, along_v] = tangents(fragments, &uvs.transformed(&map.transform));
+            let tangent = (along_u - normal * normal.dot(along_u)).normalize();
+            let across = normal.cross(tangent);
+            let bitangent = across * floats(simd, 1.0).copysign(across.dot(along_v));
+            fragments.normal = tangent * tilt.x + bitangent * tilt.y + normal * tilt.z;
+        }
+    }
+
+    /// Tilts each normal as if the surface were raised by a picture's heights (Blinn, 1978; in the
+    /// form of Mikkelsen, "Bump Mapping Unparametrized Surfaces on the GPU", 2010).
+    #[simd]
+    #[inline(never)]
+    pub fn bump_map(&mut self, simd: S, map: &Map, height: f32) {
+        // Heights are compared a texel apart, or a pixel apart if that is farther.
+        let texel: Vec2 = (map.transform.matrix2.inverse() * map.texture.size().as_vec2().recip()).abs();
+        let (count, zero) = (self.fragments.len(), floats(simd, 0.0));
+        let mut slopes = [[zero; 2]; BATCH_PACKETS];
+        for axis in 0..2 {
+            for sign in [1.0, -1.0] {
+                for (place, uvs) in self.lookups.places.iter_mut().zip(self.uvs) {
+                    *place = *uvs;
+                    place.at[axis] += step(uvs, axis, texel) * (0.5 * sign);
+                }
+                for (slopes, texels) in slopes.iter_mut().zip(self.lookups.colors_at_places(simd, map, count))
+                {
+                    slopes[axis] += texels.rgb.x * (height * sign);
+                }
+            }
+        }
+        for ((fragments, uvs), [rise_u, rise_v]) in self.fragments.iter_mut().zip(self.uvs).zip(slopes) {
+            let (normal, [along_u, along_v]) = (fragments.normal.normalize(), tangents(fragments, uvs));
+            let (along_u, along_v) = (along_u * step(uvs, 0, texel), along_v * step(uvs, 1, texel));
+            let (across_v, across_u) = (along_v.cross(normal), normal.cross(along_u));
+            fragments.normal =
+                normal - (across_v * rise_u + across_u * rise_v) * along_u.dot(across_v).recip_or_zero();
+        }
+    }
+
+    /// Applies the maps that come after the lights, and starts what the surface adds of its own.
+    #[simd]
+    #[inline(never)]
+    pub fn finish(&mut self, simd: S, surface: &Surface, effects: &Effects) {
+        if let Some(map) = &effects.light_map {
+            for (fragments, texels) in self.fragments.iter_mut().zip(self.lookups.colors(simd, map, self.uvs))
+            {
+                match surface.is_lit() {
+                    true => fragments.diffuse += texels.rgb,
+                    false => fragments.base.rgb = fragments.base.rgb * texels.rgb,
+                }
+            }
+        }
+        if let Some(map) = &effects.specular_map {
+            for (fragments, texels) in self.fragments.iter_mut().zip(self.lookups.colors(simd, map, self.uvs))
+            {
+                fragments.specular = fragments.specular * texels.rgb;
+            }
+        }
+        for fragments in self.fragments.iter_mut() {
+            fragments.added = Vectors::splat(simd, effects.emissive);
+            if surface.shading != Shading::Pbr {
+                fragments.kept = floats(simd, 1.0);
+            }
+        }
+        if let Some(map) = &effects.emissive_map {
+            for (fragments, texels) in self.fragments.iter_mut().zip(self.lookups.colors(simd, map, self.uvs))
+            {
+                fragments.added = fragments.added * texels.rgb;
+            }
+        }
+    }
+}
+
+#[inline(always)]
+fn step<S: Simd>(uvs: &Coordinates<S>, axis: usize, texel: Vec2) -> Floats<S> {
+    uvs.per_x[axis].abs().max(uvs.per_y[axis].abs()).max(texel[axis])
+}
+
+/// How the position changes with u and with v, from how all three change across the screen.
+#[inline(always)]
+fn tangents<S: Simd>(fragments: &Fragments<S>, uvs: &Coordinates<S>) -> [Vectors<S>; 2] {
+    let ([per_x, per_y], [ux, vx], [uy, vy]) = (fragments.steps, uvs.per_x, uvs.per_y);
+    let scale = (ux * vy - uy * vx).recip_or_zero();
+    [(per_x * vy - per_y * vx) * scale, (per_y * ux - per_x * uy) * scale]
+}
