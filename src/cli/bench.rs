@@ -27,6 +27,10 @@ pub struct Bench {
     /// Print one JSON object a line
     #[arg(long)]
     json: bool,
+    /// Instead, draw a frame for each line of standard input and print its milliseconds, so that a
+    /// script can take turns between two builds
+    #[arg(long)]
+    paced: bool,
     /// Save the last frame that was timed
     #[arg(short, long, value_name = "LAST.png")]
     output: Option<PathBuf>,
@@ -35,6 +39,10 @@ pub struct Bench {
 impl Bench {
     pub fn run(self, common: &Common) -> Result<(), Failure> {
         let mut engine = common.engine(self.file.as_deref())?;
+        if self.paced {
+            let mut frames = (0..).zip(std::io::stdin().lines().map_while(Result::ok));
+            return Ok(frames.try_for_each(|(frame, _)| print(time_frame(&mut engine, frame % self.frames)))?);
+        }
         for_each_scene(&mut engine, common, |engine, name| {
             print(self.describe(name, &self.time_frames(engine), common))
         })?;
@@ -50,12 +58,8 @@ impl Bench {
             warmed += 1.0;
             engine.render(-warmed / 60.0);
         }
-        let time = |frame| {
-            let start = Instant::now();
-            engine.render(f64::from(frame) / 60.0);
-            start.elapsed().as_secs_f64() * 1000.0
-        };
-        let mut times: Vec<f64> = (0..self.frames).map(time).collect();
+
+        let mut times: Vec<f64> = (0..self.frames).map(|frame| time_frame(engine, frame)).collect();
         times.sort_by(f64::total_cmp);
         times
     }
@@ -74,4 +78,11 @@ impl Bench {
         let (rate, setup) = (1000.0 / median, format!("{}x{}, {simd}, {threads} threads", size.x, size.y));
         format!("{scene:12} {median:8.2} ms {rate:7.0} frames/s   ({least:.2} to {most:.2} ms; {setup})")
     }
+}
+
+/// In milliseconds.
+fn time_frame(engine: &mut Engine, frame: u32) -> f64 {
+    let start = Instant::now();
+    engine.render(f64::from(frame) / 60.0);
+    start.elapsed().as_secs_f64() * 1000.0
 }

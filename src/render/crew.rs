@@ -89,6 +89,7 @@ fn depth_tiles<S: Simd>(simd: S, worker: &mut Worker, data: &PassData, canvas: &
         write_blocks(
             simd,
             &mut region,
+            true,
             #[inline(always)]
             |block| [std::mem::take(&mut depths[block.index()]).load(simd)],
         );

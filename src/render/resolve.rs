@@ -52,6 +52,7 @@ impl Output for Rgba8 {
         write_blocks(
             simd,
             region,
+            false,
             #[inline(always)]
             |block| match sums.take(simd, block, drawn) {
                 Some(sums) => [self.encode(sums)],
@@ -102,8 +103,9 @@ impl Rgba8 {
                 }
             }
             for (line, [red, green, blue, alpha]) in (row * per_block as u32..).zip(&lines[..per_block]) {
-                region.stream_row(
+                region.write_row(
                     line,
+                    false,
                     #[inline(always)]
                     |group| {
                         let (red, green, blue) = (
@@ -141,6 +143,7 @@ impl Output for Texels {
         write_blocks(
             simd,
             region,
+            true,
             #[inline(always)]
             |block| {
                 let Colors { rgb, alpha: uncovered } =
@@ -156,6 +159,7 @@ impl Output for Texels {
 pub fn write_blocks<S: Simd, T: bytemuck::Pod, const WORDS: usize>(
     simd: S,
     region: &mut Region<T>,
+    read_again: bool,
     mut block: impl FnMut(Cell) -> [Floats<S>; WORDS],
 ) {
     // Four blocks side by side, transposed, are four rows of sixteen pixels.
@@ -172,8 +176,9 @@ pub fn write_blocks<S: Simd, T: bytemuck::Pod, const WORDS: usize>(
             }
         }
         for line in 0..4_u32 {
-            region.stream_row(
+            region.write_row(
                 4 * row + line,
+                read_again,
                 #[inline(always)]
                 |vector| {
                     let words = &strip[vector / WORDS];

@@ -14,6 +14,9 @@ pub struct Fragments<S: Simd> {
     pub base: Colors<S>,
     /// The share of the current light that arrives.
     pub arriving: Vectors<S>,
+    pub n_dot_v: Floats<S>,
+    /// For the current light, or 0 where it has no highlight.
+    pub n_dot_h_squared: Floats<S>,
     /// The light so far that the base colour reflects.
     pub diffuse: Vectors<S>,
     /// The light so far that the specular colour reflects.
@@ -44,7 +47,7 @@ impl<S: Simd> Fragments<S> {
     /// Where the ray from the eye goes after it bounces off.
     #[inline(always)]
     pub fn reflected(&self) -> Vectors<S> {
-        self.normal * (self.normal.dot(self.to_eye) * 2.0) - self.to_eye
+        self.normal * (self.n_dot_v * 2.0) - self.to_eye
     }
     #[inline(always)]
     pub fn new(simd: S) -> Self {
@@ -55,6 +58,8 @@ impl<S: Simd> Fragments<S> {
             to_eye: vector,
             base: Colors::splat(simd, Vec4::ZERO),
             arriving: vector,
+            n_dot_v: zero,
+            n_dot_h_squared: zero,
             diffuse: vector,
             specular: vector,
             steps: [vector; 2],

@@ -22,6 +22,7 @@ pub fn begin<S: Simd>(simd: S, surface: &Surface, ambient: Vec3, fragments: &mut
         fragments.diffuse = Vectors::splat(simd, ambient);
         if needs_eye {
             fragments.to_eye = fragments.to_eye.normalize();
+            fragments.n_dot_v = fragments.normal.dot(fragments.to_eye);
             fragments.specular = Vectors::splat(simd, Vec3::ZERO);
         }
     }
@@ -37,9 +38,15 @@ pub fn add_light<S: Simd>(
     filtered: bool,
     fragments: &mut [Fragments<S>],
 ) {
-    let highlight = surface.has_highlights().then(|| Highlight::new(surface.material.shininess));
-    for fragments in fragments {
+    let (pbr, highlights) = (surface.shading == Shading::Pbr, surface.has_highlights());
+    // Below this (N.H)^2 the highlight is under e^-12, which no 8-bit picture shows.
+    let faintest = (0..3).fold((1.0 - 3.0 / surface.material.shininess).max(0.0), |power, _| power * power);
+    let mut shining = 0;
+    for (packet, fragments) in fragments.iter_mut().enumerate() {
         let mut power = Vectors::splat(simd, light.power);
+        if filtered {
+            power = power * fragments.arriving;
+        }
         let to_light = match light.origin {
             Origin::Direction(direction) => Vectors::splat(simd, direction),
             Origin::Position(position) => {
@@ -49,48 +56,25 @@ pub fn add_light<S: Simd>(
                 offset * falloff.sqrt()
             }
         };
-        if filtered {
-            power = power * fragments.arriving;
-        }
         let n_dot_l = fragments.normal.dot(to_light);
         fragments.diffuse += power * n_dot_l.max(0.0);
-        if surface.shading == Shading::Pbr {
+        if pbr {
             fragments.specular += power * pbr::highlight(fragments, to_light, n_dot_l);
-        } else if let Some(highlight) = &highlight
-            && let Some(strength) = highlight.strength(fragments, to_light, n_dot_l)
-        {
-            fragments.specular += power * strength;
+        } else if highlights {
+            // N.H = (N.L + N.V) / |L + V|, and |L + V|^2 = 2 + 2 L.V, so H itself is never needed.
+            let sum = n_dot_l + fragments.n_dot_v;
+            let (square, length_squared) =
+                (sum * sum * 0.5, (to_light.dot(fragments.to_eye) + 1.0).max(1e-12));
+            let bright = n_dot_l.min(sum).simd_gt(0.0) & square.simd_gt(length_squared * faintest);
+            (fragments.arriving, fragments.n_dot_h_squared) =
+                (power, bright.select(square / length_squared, floats(simd, 0.0)));
+            shining |= u64::from(bright.any_true()) << packet;
         }
     }
-}
-
-struct Highlight {
-    half_shininess: f32,
-    /// Below this (N.H)^2 the highlight is under e^-12, which no 8-bit picture shows.
-    faintest: f32,
-}
-
-impl Highlight {
-    fn new(shininess: f32) -> Self {
-        Self { half_shininess: shininess / 2.0, faintest: libm::expf(-24.0 / shininess) }
-    }
-
-    /// (N.H)^shininess, or nothing if that is 0 in every lane.
-    #[inline(always)]
-    fn strength<S: Simd>(
-        &self,
-        fragments: &Fragments<S>,
-        to_light: Vectors<S>,
-        n_dot_l: Floats<S>,
-    ) -> Option<Floats<S>> {
-        // N.H = (N.L + N.V) / |L + V|, and |L + V|^2 = 2 + 2 L.V, so H itself is never needed.
-        let sum = n_dot_l + fragments.normal.dot(fragments.to_eye);
-        let (square, length_squared) = (sum * sum, (to_light.dot(fragments.to_eye) * 2.0 + 2.0).max(1e-12));
-        let bright = n_dot_l.min(sum).simd_gt(0.0) & square.simd_gt(length_squared * self.faintest);
-        if !bright.any_true() {
-            return None;
-        }
-        let strength = ((square / length_squared).min(1.0).log2() * self.half_shininess).exp2();
-        Some(bright.select(strength, floats(sum.simd, 0.0)))
+    // The power is dear and most packets have no highlight, so it has a loop of its own.
+    for packet in set_bits(shining) {
+        let Fragments { specular, arriving: power, n_dot_h_squared, .. } = &mut fragments[packet];
+        let strength = (n_dot_h_squared.min(1.0).log2() * (surface.material.shininess / 2.0)).exp2();
+        *specular += *power * n_dot_h_squared.simd_gt(0.0).select(strength, floats(simd, 0.0));
     }
 }

@@ -1,11 +1,11 @@
 //! The stages that read a material's pictures.
 
-use glam::{Vec2, Vec3};
+use glam::Vec3;
 
 use super::{Effects, Shading, Surface, fragments::Fragments, lookups::Lookups};
 use crate::{
     simd::*,
-    texture::{BATCH_PACKETS, Coordinates, Map},
+    texture::{Coordinates, Map},
 };
 
 /// A batch of fragments with their texture coordinates, and the means to look them up.
@@ -69,25 +69,15 @@ impl<S: Simd> Textured<'_, S> {
     #[simd]
     #[inline(never)]
     pub fn bump_map(&mut self, simd: S, map: &Map, height: f32) {
-        // Heights are compared a texel apart, or a pixel apart if that is farther.
-        let texel: Vec2 = (map.transform.matrix2.inverse() * map.texture.size().as_vec2().recip()).abs();
-        let (count, zero) = (self.fragments.len(), floats(simd, 0.0));
-        let mut slopes = [[zero; 2]; BATCH_PACKETS];
-        for axis in 0..2 {
-            for sign in [1.0, -1.0] {
-                for (place, uvs) in self.lookups.places.iter_mut().zip(self.uvs) {
-                    *place = *uvs;
-                    place.at[axis] += step(uvs, axis, texel) * (0.5 * sign);
-                }
-                for (slopes, texels) in slopes.iter_mut().zip(self.lookups.colors_at_places(simd, map, count))
-                {
-                    slopes[axis] += texels.rgb.x * (height * sign);
-                }
-            }
-        }
-        for ((fragments, uvs), [rise_u, rise_v]) in self.fragments.iter_mut().zip(self.uvs).zip(slopes) {
-            let (normal, [along_u, along_v]) = (fragments.normal.normalize(), tangents(fragments, uvs));
-            let (along_u, along_v) = (along_u * step(uvs, 0, texel), along_v * step(uvs, 1, texel));
+        let (slopes, scale) =
+            (Map { texture: map.texture.slopes().clone(), ..*map }, map.texture.size().as_vec2() * height);
+        for ((fragments, uvs), texels) in
+            self.fragments.iter_mut().zip(self.uvs).zip(self.lookups.colors(simd, &slopes, self.uvs))
+        {
+            let uvs = uvs.transformed(&map.transform);
+            let rise_u = (texels.rgb.x - texels.rgb.z) * scale.x * map.wrap[0].slope(uvs.at[0]);
+            let rise_v = (texels.rgb.y - texels.rgb.z) * scale.y * map.wrap[1].slope(uvs.at[1]);
+            let (normal, [along_u, along_v]) = (fragments.normal.normalize(), tangents(fragments, &uvs));
             let (across_v, across_u) = (along_v.cross(normal), normal.cross(along_u));
             fragments.normal =
                 normal - (across_v * rise_u + across_u * rise_v) * along_u.dot(across_v).recip_or_zero();
@@ -126,11 +116,6 @@ impl<S: Simd> Textured<'_, S> {
             }
         }
     }
-}
-
-#[inline(always)]
-fn step<S: Simd>(uvs: &Coordinates<S>, axis: usize, texel: Vec2) -> Floats<S> {
-    uvs.per_x[axis].abs().max(uvs.per_y[axis].abs()).max(texel[axis])
 }
 
 /// How the position changes with u and with v, from how all three change across the screen.

@@ -22,7 +22,7 @@ fn reflectance<S: Simd>(fragments: &Fragments<S>) -> Vectors<S> {
 #[inline(always)]
 pub fn highlight<S: Simd>(fragments: &Fragments<S>, to_light: Vectors<S>, n_dot_l: Floats<S>) -> Vectors<S> {
     let half = (to_light + fragments.to_eye).normalize();
-    let (n_dot_l, n_dot_v) = (n_dot_l.max(0.0), fragments.normal.dot(fragments.to_eye).max(1e-4));
+    let (n_dot_l, n_dot_v) = (n_dot_l.max(0.0), fragments.n_dot_v.max(1e-4));
     let (n_dot_h, v_dot_h) = (fragments.normal.dot(half).saturate(), fragments.to_eye.dot(half).saturate());
     let alpha = fragments.roughness * fragments.roughness;
 
@@ -81,7 +81,7 @@ pub fn begin<S: Simd>(simd: S, surface: &Surface, lighting: &Lighting, batch: &m
 /// The highlight summed over light from all sides (Karis, "Physically Based Shading on Mobile", 2014).
 #[inline(always)]
 fn reflected_share<S: Simd>(fragments: &Fragments<S>) -> Vectors<S> {
-    let (roughness, n_dot_v) = (fragments.roughness, fragments.normal.dot(fragments.to_eye).saturate());
+    let (roughness, n_dot_v) = (fragments.roughness, fragments.n_dot_v.saturate());
     let smoothness = 1.0 - roughness;
     let edge =
         (smoothness * smoothness).min((n_dot_v * -9.28).exp2()) * smoothness + (0.0425 - roughness * 0.0275);

@@ -132,8 +132,19 @@ fn mirror<S: Simd>(
     fragments: &mut [Fragments<S>],
     lookups: &mut Lookups<S>,
 ) {
-    // Past the last bounce there is no image, and the mirror shows its own colour.
     let Some((map, CaptureKind::Mirror { lens, plane })) = lighting.capture(surface.captured.mirror) else {
+        // Past the last bounce there is no image, and the mirror shows only what is far away.
+        look_at_sky(
+            simd,
+            lighting,
+            fragments,
+            lookups,
+            #[inline(always)]
+            |fragments| fragments.reflected(),
+        );
+        for (fragments, sky) in fragments.iter_mut().zip(&lookups.texels) {
+            cover(fragments, sky.rgb, floats(simd, effects.mirror));
+        }
         return;
     };
     for (place, fragments) in lookups.places.iter_mut().zip(fragments.iter()) {
@@ -153,10 +164,16 @@ fn mirror<S: Simd>(
             .abs()
             .simd_le(distance * 1e-3)
             .select(floats(simd, effects.mirror), floats(simd, 0.0));
-        (fragments.kept, fragments.specular) =
-            (fragments.kept * (1.0 - share), fragments.specular * (1.0 - share));
-        fragments.added = fragments.added * (1.0 - share) + image.rgb * share;
+        cover(fragments, image.rgb, share);
     }
+}
+
+/// Replaces a share of everything that the fragments show.
+#[inline(always)]
+fn cover<S: Simd>(fragments: &mut Fragments<S>, color: Vectors<S>, share: Floats<S>) {
+    (fragments.kept, fragments.specular) =
+        (fragments.kept * (1.0 - share), fragments.specular * (1.0 - share));
+    fragments.added = fragments.added * (1.0 - share) + color * share;
 }
 
 /// Looks along the reflected rays.
@@ -217,7 +234,7 @@ fn look_through<S: Simd>(
 /// The cosines of a ray's angles to the normal, outside and inside (Snell's law).
 #[inline(always)]
 fn cosines<S: Simd>(fragments: &Fragments<S>, index: f32) -> (Floats<S>, Floats<S>) {
-    let outside = fragments.normal.dot(fragments.to_eye).abs().max(0.02).min(1.0);
+    let outside = fragments.n_dot_v.abs().max(0.02).min(1.0);
     (outside, (1.0 - (1.0 - outside * outside) / (index * index)).max(0.0).sqrt())
 }
 

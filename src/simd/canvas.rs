@@ -87,13 +87,18 @@ impl<T> Region<'_, T> {
 impl<T: Pod> Region<'_, T> {
     /// Writes sixteen words at a time along row `y`, as far as the row goes.
     ///
-    /// Whole cache lines are streamed: they skip the cache, where they would first have to be read
-    /// and would then push out the tile's own buffers.
+    /// If the frame does not read them again, whole cache lines skip the cache, where they would
+    /// first have to be fetched and would then push out the tile's own buffers.
     #[inline(always)]
-    pub fn stream_row<S: Simd>(&mut self, y: u32, mut vector: impl FnMut(usize) -> Floats<S>) {
+    pub fn write_row<S: Simd>(
+        &mut self,
+        y: u32,
+        read_again: bool,
+        mut vector: impl FnMut(usize) -> Floats<S>,
+    ) {
         let (whole, rest) = bytemuck::cast_slice_mut::<T, f32>(self.row(y)).as_chunks_mut::<LANES>();
         for (k, words) in whole.iter_mut().enumerate() {
-            stream(vector(k), words);
+            if read_again { vector(k).store_array(words) } else { stream(vector(k), words) }
         }
         if !rest.is_empty() {
             rest.copy_from_slice(&vector(whole.len()).as_slice()[..rest.len()]);

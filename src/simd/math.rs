@@ -48,9 +48,15 @@ impl<S: Simd> FloatMath<S> for Floats<S> {
 
     #[inline(always)]
     fn polynomial<const N: usize>(self, coefficients: [f32; N]) -> Self {
-        let mut sum = floats(self.simd, coefficients[N - 1]);
-        for power in (0..N - 1).rev() {
-            sum = sum * self + coefficients[power];
+        // Horner's rule on pairs of terms: half as many steps have to wait for each other.
+        let square = self * self;
+        let mut sum = if N % 2 == 1 {
+            floats(self.simd, coefficients[N - 1])
+        } else {
+            self * coefficients[N - 1] + coefficients[N - 2]
+        };
+        for pair in (0..(N - 1) / 2).rev() {
+            sum = sum * square + (self * coefficients[2 * pair + 1] + coefficients[2 * pair]);
         }
         sum
     }

@@ -7,21 +7,48 @@ use fearless_simd::{f32x4, f32x8, u32x16};
 
 use super::*;
 
+/// Sixteen places in a slice, each with room for four words.
+///
+/// Working these out in one loop and gathering in the next halves a gather's latency.
+#[derive(Clone, Copy, Default)]
+pub struct Starts {
+    starts: IntLanes,
+    /// None of them, read as unsigned, is higher.
+    last: u32,
+}
+
+impl Starts {
+    /// Starts past the end of `words` become its last four words.
+    #[inline(always)]
+    pub fn new<S: Simd>(words: &[f32], starts: Ints<S>) -> Self {
+        let last =
+            words.len().checked_sub(4).expect("a gather needs four words").min(u32::MAX as usize) as u32;
+        Self { starts: starts.bitcast::<u32x16<S>>().min(last).bitcast::<Ints<S>>().into(), last }
+    }
+}
+
 /// Lane `i` of result `k` is `words[starts[i] + k]`. Starts past the end read the last four words.
+#[inline(always)]
+pub fn gather_quads<S: Simd>(words: &[f32], starts: Ints<S>) -> [Floats<S>; 4] {
+    // Sixteen loads from memory are much faster than the lane extractions that LLVM would prefer.
+    gather_at(starts.simd, words, std::hint::black_box(&Starts::new(words, starts)))
+}
+
+/// [`gather_quads`] at starts that were found earlier for the same words.
 ///
 /// Sixteen 128-bit loads and a transpose cost a fraction of four hardware gathers.
 #[inline(always)]
-pub fn gather_quads<S: Simd>(words: &[f32], starts: Ints<S>) -> [Floats<S>; 4] {
-    let last = words.len().checked_sub(4).expect("a gather needs four words");
-    let starts = starts.bitcast::<u32x16<S>>().min(last.min(u32::MAX as usize) as u32);
-    let (simd, starts) = (starts.simd, starts.to_array());
-    // Sixteen loads from memory are much faster than the lane extractions that LLVM would prefer.
-    let starts = std::hint::black_box(&starts);
+pub fn gather_at<S: Simd>(
+    simd: S,
+    words: &[f32],
+    Starts { starts: IntLanes(starts), last }: &Starts,
+) -> [Floats<S>; 4] {
+    assert!(*last as usize + 4 <= words.len());
     macro_rules! quad {
         ($lane:expr) => {
             // SAFETY: each start was clamped to `last`, so four words from it lie inside `words`.
             f32x4::load_array(simd, unsafe {
-                words.as_ptr().add(starts[$lane] as usize).cast::<[f32; 4]>().read_unaligned()
+                words.as_ptr().add(starts[$lane] as u32 as usize).cast::<[f32; 4]>().read_unaligned()
             })
         };
     }
@@ -31,6 +58,39 @@ pub fn gather_quads<S: Simd>(words: &[f32], starts: Ints<S>) -> [Floats<S>; 4] {
         join([quad!(2), quad!(6), quad!(10), quad!(14)]),
         join([quad!(3), quad!(7), quad!(11), quad!(15)]),
     ])
+}
+
+/// Lane `i` is `table[indices[i] % 16]`.
+#[inline(always)]
+pub fn pick<S: Simd>(table: &FloatLanes, indices: Ints<S>) -> Floats<S> {
+    let simd = indices.simd;
+    #[cfg(target_arch = "x86_64")]
+    {
+        if simd.level().as_avx512().is_some() {
+            // SAFETY: the token proves that the CPU has AVX-512.
+            return unsafe { _mm512_permutexvar_ps(indices.into(), table.load(simd).into()) }.simd_into(simd);
+        }
+        if simd.level().as_avx2().is_some() {
+            let ((first, second), (low, high)) = (table.load(simd).split(), indices.split());
+            let (first, second, low, high) = (first.into(), second.into(), low.into(), high.into());
+            // SAFETY: the token proves that the CPU has AVX2.
+            let [a, b, c, d] = unsafe {
+                let from_first =
+                    (_mm256_permutevar8x32_ps(first, low), _mm256_permutevar8x32_ps(first, high));
+                [
+                    from_first.0,
+                    from_first.1,
+                    _mm256_permutevar8x32_ps(second, low),
+                    _mm256_permutevar8x32_ps(second, high),
+                ]
+            };
+            let from_first = f32x8::simd_from(simd, a).combine(f32x8::simd_from(simd, b));
+            return (indices & 8)
+                .simd_eq(0)
+                .select(from_first, f32x8::simd_from(simd, c).combine(f32x8::simd_from(simd, d)));
+        }
+    }
+    Floats::load_array(simd, indices.to_array().map(|index| table.0[index as usize % LANES]))
 }
 
 /// Quarter `j` of result `i` is quarter `i` of vector `j`, where a quarter is four lanes.

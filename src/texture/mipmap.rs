@@ -2,13 +2,17 @@
 
 use std::{
     fmt,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        Arc, OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use super::texel::{self, Texel};
+use crate::simd::FloatLanes;
 
 /// A picture ready for sampling: any size, with mip levels averaged in the values that it is given.
 ///
@@ -17,6 +21,9 @@ use super::texel::{self, Texel};
 pub struct Texture {
     pub(super) texels: Vec<Texel>,
     pub(super) levels: Vec<Level>,
+    /// The levels' starts, as the bits of integers, then their widths and their heights.
+    pub(super) level_table: [FloatLanes; 3],
+    slopes: OnceLock<Arc<Self>>,
     translucent: bool,
     /// Tells it from every other texture, even one that is later made at the same address.
     pub(crate) id: u64,
@@ -69,7 +76,14 @@ impl Texture {
         }
         let translucent = texels[..levels[0].end()].par_iter().any(|&texel| texel::unpack(texel).w < 1.0);
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
-        Self { texels, levels, translucent, id: NEXT_ID.fetch_add(1, Ordering::Relaxed) }
+        Self {
+            texels,
+            level_table: level_table(&levels),
+            levels,
+            slopes: OnceLock::new(),
+            translucent,
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+        }
     }
 
     /// Makes this one level of `size` for a renderer to fill, and returns its rows and their stride.
@@ -78,10 +92,28 @@ impl Texture {
         let level = Level { start: 0, size };
         self.levels.clear();
         self.levels.push(level);
+        self.level_table = level_table(&self.levels);
         if self.texels.len() < level.end() {
             self.texels = vec![[0; 2]; level.end().next_power_of_two()];
         }
         (&mut self.texels[level.stride() + 1..], level.stride())
+    }
+
+    /// How much red rises from one texel to the next, so that a bump map needs one lookup, not four.
+    /// Texels have no sign, so the rise along u is red minus blue, and along v green minus blue.
+    pub(crate) fn slopes(&self) -> &Arc<Self> {
+        let (level, size) = (self.levels[0], self.size());
+        let height = |x: u32, y: u32| self.texel(level, UVec2::new(x, y) % size).x;
+        self.slopes.get_or_init(|| {
+            Arc::new(Self::from_fn(size, |x, y| {
+                let rise = Vec2::new(
+                    height(x + 1, y) - height(x + size.x - 1, y),
+                    height(x, y + size.y - 1) - height(x, y + 1),
+                ) / 2.0;
+                let lift = (-rise.min_element()).max(0.0);
+                (rise + lift).extend(lift).extend(1.0)
+            }))
+        })
     }
 
     fn texel(&self, level: Level, at: UVec2) -> Vec4 {
@@ -119,6 +151,16 @@ impl fmt::Debug for Texture {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "Texture({}, {})", self.id, self.size())
     }
+}
+
+fn level_table(levels: &[Level]) -> [FloatLanes; 3] {
+    let column =
+        |value: fn(Level) -> f32| FloatLanes(std::array::from_fn(|k| value(levels[k.min(levels.len() - 1)])));
+    [
+        column(|level| f32::from_bits(level.start as u32)),
+        column(|level| level.size.x as f32),
+        column(|level| level.size.y as f32),
+    ]
 }
 
 fn fill(texels: &mut [Texel], level: Level, color: impl Fn(u32, u32) -> Vec4 + Sync) {

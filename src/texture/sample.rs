@@ -3,63 +3,15 @@
 //! Sampling runs as two loops, addresses and then texels, so that the cache misses of a whole
 //! batch overlap.
 
-use std::sync::Arc;
-
 use glam::{Affine2, Vec4};
-use serde::Deserialize;
 
-use super::{Colors, Texture, texel};
+use super::{Colors, Filter, Map, Texture, Wrap, texel};
 use crate::simd::*;
 
 /// Packets of sixteen fragments in a batch.
 pub const BATCH_PACKETS: usize = 16;
 /// The most trilinear lookups that anisotropic filtering spends on one fragment.
 const MAX_TAPS: f32 = 8.0;
-
-/// What lies outside the unit square of texture coordinates.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq)]
-pub enum Wrap {
-    /// The picture again.
-    #[default]
-    Repeat,
-    /// Its edge texels.
-    Clamp,
-    /// The picture again, every other copy mirrored.
-    Mirror,
-}
-
-/// How texels are weighed.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq)]
-pub enum Filter {
-    /// The nearest texel of the full-size picture.
-    Nearest,
-    /// Four texels from each of the two mip levels nearest to the pixel's size.
-    #[default]
-    Trilinear,
-    /// Up to eight trilinear lookups along the pixel's longer axis: sharp at glancing angles.
-    Anisotropic,
-}
-
-/// A texture and the way it is laid on a surface.
-#[derive(Clone, Debug)]
-pub struct Map {
-    /// The picture.
-    pub texture: Arc<Texture>,
-    /// Takes the mesh's texture coordinates to the picture's, where v = 0 is the bottom edge.
-    pub transform: Affine2,
-    /// Wrapping along u and along v.
-    pub wrap: [Wrap; 2],
-    /// The filter.
-    pub filter: Filter,
-}
-
-impl Map {
-    /// A repeating, trilinear map with the mesh's own coordinates.
-    pub fn new(texture: impl Into<Arc<Texture>>) -> Self {
-        let (wrap, filter) = Default::default();
-        Self { texture: texture.into(), transform: Affine2::IDENTITY, wrap, filter }
-    }
-}
 
 /// Texture coordinates, and how they change from one pixel to the next.
 #[derive(Clone, Copy)]
@@ -94,8 +46,8 @@ fn turn<S: Simd>([u, v]: [Floats<S>; 2], transform: &Affine2) -> [Floats<S>; 2] 
 /// The 2 x 2 texels that a fragment reads from one level, and their share of the result.
 #[derive(Clone, Copy)]
 struct Footprint<S: Simd> {
-    upper: Ints<S>,
-    lower: Ints<S>,
+    upper: Starts,
+    lower: Starts,
     right: Floats<S>,
     down: Floats<S>,
     weight: Floats<S>,
@@ -111,7 +63,7 @@ pub struct Sampler<S: Simd> {
 impl<S: Simd> Sampler<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let (index, zero) = (ints(simd, 0), floats(simd, 0.0));
+        let (index, zero) = (Starts::default(), floats(simd, 0.0));
         let footprint = Footprint { upper: index, lower: index, right: zero, down: zero, weight: zero };
         Self { footprints: [footprint; _], owners: [0; _] }
     }
@@ -172,13 +124,12 @@ impl<S: Simd> Sampler<S> {
             let finer: Ints<S> = level.to_int();
             let blend = level - finer.to_float::<Floats<S>>();
 
-            let (u, v) = (fold(u, map.wrap[0]), 1.0 - fold(v, map.wrap[1]));
+            let (u, v) = (map.wrap[0].fold(u), 1.0 - map.wrap[1].fold(v));
             self.footprints[count] = footprint(map, finer, u, v, weight - weight * blend);
             self.owners[count] = packet;
             count += 1;
             if blend.simd_gt(0.0).any_true() {
-                let coarser = (finer + 1).min(last_level as i32);
-                self.footprints[count] = footprint(map, coarser, u, v, weight * blend);
+                self.footprints[count] = footprint(map, finer + 1, u, v, weight * blend);
                 self.owners[count] = packet;
                 count += 1;
             }
@@ -188,13 +139,13 @@ impl<S: Simd> Sampler<S> {
 
     #[simd]
     #[inline(never)]
-    fn fetch<const ALPHA: bool>(&self, _simd: S, texture: &Texture, count: usize, colors: &mut [Colors<S>]) {
+    fn fetch<const ALPHA: bool>(&self, simd: S, texture: &Texture, count: usize, colors: &mut [Colors<S>]) {
         let words: &[f32] = bytemuck::cast_slice(&texture.texels);
         for (footprint, &owner) in self.footprints[..count].iter().zip(&self.owners) {
             let mut sum = colors[owner];
             let lower = footprint.weight * footprint.down;
-            for (row, weight) in [(footprint.upper, footprint.weight - lower), (footprint.lower, lower)] {
-                let [left0, left1, right0, right1] = gather_quads(words, row);
+            for (row, weight) in [(&footprint.upper, footprint.weight - lower), (&footprint.lower, lower)] {
+                let [left0, left1, right0, right1] = gather_at(simd, words, row);
                 let right = weight * footprint.right;
                 sum.add_texels(left0, left1, weight - right);
                 sum.add_texels(right0, right1, right);
@@ -207,16 +158,6 @@ impl<S: Simd> Sampler<S> {
     }
 }
 
-/// Brings a coordinate into 0..1.
-#[inline(always)]
-fn fold<S: Simd>(coordinate: Floats<S>, wrap: Wrap) -> Floats<S> {
-    match wrap {
-        Wrap::Repeat => coordinate - coordinate.floor(),
-        Wrap::Clamp => coordinate.saturate(),
-        Wrap::Mirror => 1.0 - (coordinate - (coordinate * 0.5).floor() * 2.0 - 1.0).abs(),
-    }
-}
-
 #[inline(always)]
 fn footprint<S: Simd>(
     map: &Map,
@@ -225,23 +166,20 @@ fn footprint<S: Simd>(
     v: Floats<S>,
     weight: Floats<S>,
 ) -> Footprint<S> {
-    // Neighbouring fragments rarely span more than two levels, so visit each level that occurs.
-    let (simd, levels) = (u.simd, &map.texture.levels);
-    let (mut start, mut width, mut height) = (ints(simd, 0), ints(simd, 0), ints(simd, 0));
-    let mut pending = 0xffff_u64;
-    while pending != 0 {
-        let number = level[pending.trailing_zeros() as usize % LANES];
-        let (lanes, found) = (level.simd_eq(number), levels[(number as usize).min(levels.len() - 1)]);
-        start = lanes.select(ints(simd, found.start as i32), start);
-        width = lanes.select(ints(simd, found.size.x as i32), width);
-        height = lanes.select(ints(simd, found.size.y as i32), height);
-        pending &= !lanes.to_bitmask();
+    let ([starts, widths, heights], words) =
+        (&map.texture.level_table, bytemuck::cast_slice(&map.texture.texels));
+    let width = pick(widths, level);
+    let (column, right) = locate(u, width, map.wrap[0], map.filter);
+    let (row, down) = locate(v, pick(heights, level), map.wrap[1], map.filter);
+    let stride = width.to_int::<Ints<S>>() + 2;
+    let upper = pick(starts, level).bitcast::<Ints<S>>() + row * stride + column;
+    Footprint {
+        upper: Starts::new(words, upper << 1),
+        lower: Starts::new(words, (upper + stride) << 1),
+        right,
+        down,
+        weight,
     }
-    let (column, right) = locate(u, width.to_float(), map.wrap[0], map.filter);
-    let (row, down) = locate(v, height.to_float(), map.wrap[1], map.filter);
-    let stride = width + 2;
-    let upper = start + row * stride + column;
-    Footprint { upper: upper << 1, lower: (upper + stride) << 1, right, down, weight }
 }
 
 /// The first of the two texels around a coordinate, counting the border, and the second's share.
