@@ -95,3 +95,40 @@ fn a_transparent_background_leaves_clean_edges() {
     let picture = engine.render(0.0);
     assert_eq!([3, 4, 5].map(|x| picture.pixel(x, 2)), [[255; 4], [255, 255, 255, 128], [0; 4]]);
 }
+
+#[test]
+fn supersampling_averages_in_linear_light() {
+    // The sheet covers the left quarter of the middle column: one sample in four across.
+    let sheet = "(mesh: Rectangle(size: (100, 100)), transform: (translation: (-50.25, 0, 0)))";
+    let middle = |antialias| {
+        draw(&format!("background: (0, 0, 0), camera: (projection: Pixels), antialias: {antialias}, entities: [{sheet}]"), 71, 37).pixel(35, 36)
+    };
+    assert_light(middle("Ssaa16"), [0.25; 3]);
+    let half = sheet.replace("-50.25", "-50");
+    assert_eq!(
+        draw(
+            &format!(
+                "background: (0, 0, 0), camera: (projection: Pixels), antialias: Ssaa4, entities: [{half}]"
+            ),
+            71,
+            37
+        )
+        .pixel(35, 9)[0],
+        188
+    );
+}
+
+#[test]
+fn one_translucent_mesh_shows_its_far_side_in_order() {
+    // The near face is red, and comes first in the file; the far face is green.
+    let folder = Folder::new();
+    let square =
+        |z, color| format!("v -9 -9 {z} {color}\nv 9 -9 {z} {color}\nv 0 9 {z} {color}\nf -3 -2 -1\n");
+    folder.write("two.obj", square(1, "1 0 0") + &square(0, "0 1 0"));
+    let picture = folder.draw(
+        &format!(r#"{FACING}, entities: [(mesh: File("two.obj"), material: (shading: Unlit, alpha: 0.5))]"#),
+        4,
+        4,
+    );
+    assert_light(picture.pixel(2, 2), [0.5, 0.25, 0.0]);
+}

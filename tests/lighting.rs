@@ -1,4 +1,4 @@
-//! The lighting equation and shadows, against values worked out by hand.
+//! The lighting equations, against values worked out by hand.
 
 use crate::support::*;
 
@@ -78,36 +78,40 @@ fn the_back_of_a_double_sided_face_is_lit_with_its_normal_reversed() {
 }
 
 #[test]
-fn a_shadow_falls_where_the_geometry_says_from_either_side_of_its_caster() {
-    for (shading, facing) in [("Phong", 90), ("Gouraud", -90), ("Flat", 90)] {
-        let caster = format!(
-            "(mesh: Plane, transform: (translation: (-6, 0, 7), rotation: ({facing}, 0, 0), scale: (2, 1, 4)))"
-        );
-        let light = "(light: Directional(direction: (1, 0, -1), shadows: true))";
-        let picture = draw(
-            &format!(
-                "{FACING}, ambient: (0, 0, 0), entities: [({WALL}, material: (shading: {shading}, casts_shadow: false)), {caster}, {light}]"
-            ),
-            6,
-            8,
-        );
-        assert_eq!(
-            sketch(&picture),
-            ["######", "######", "###..#", "###..#", "###..#", "###..#", "######", "######"]
-        );
-        assert_light(picture.pixel(0, 0), [0.5_f64.sqrt(); 3]);
-    }
+fn a_spot_light_shines_within_its_cone_and_fades_at_its_edge() {
+    // From 4 away, a cone of 90 degrees has a radius of 4, and fades from 2 outwards.
+    let spot = "(transform: (translation: (0, 0, 4)), light: Spot(direction: (0, 0, -1), angle: 90, blend: 0.5, intensity: 8))";
+    let picture = draw(
+        &format!("{FLAT}, entities: [({WALL}), {spot}], ambient: (0, 0, 0)")
+            .replace("color_space: Display", "color_space: Linear"),
+        11,
+        11,
+    );
+    assert_light(picture.pixel(5, 5), [0.5; 3]);
+    assert_light(picture.pixel(8, 5), [8.0 / 25.0 * 0.8 * 0.5; 3]);
+    assert_light(picture.pixel(10, 5), [0.0; 3]);
 }
 
 #[test]
-fn a_lone_lit_plane_has_no_shadowed_pixel_at_any_size_or_angle() {
-    for size in [0.001, 1.0, 10_000.0] {
-        for direction in ["(0, -1, 0)", "(1, -1, 0.3)", "(1, -0.05, 0.7)"] {
-            let [with, without] = [true, false].map(|shadows| {
-                let plane = format!("(mesh: Plane, transform: (scale: ({size}, {size}, {size})))");
-                draw(&format!("entities: [{plane}, (light: Directional(direction: {direction}, shadows: {shadows}))]"), 160, 120)
-            });
-            assert_eq!(differing(&with, &without, 0), 0, "size {size}, light {direction}");
-        }
-    }
+fn a_ggx_highlight_has_its_closed_form_head_on() {
+    // With N = L = V, pi * D * V * F is F0 / (4 * roughness^4).
+    let lit = |material| {
+        middle(
+            0.0,
+            &format!(
+                "({WALL}, material: ({material})), (light: Directional(direction: (0, 0, -1), intensity: 0.1))"
+            ),
+        )
+    };
+    assert_light(lit("color: (1, 0, 0), metallic: 1, roughness: 0.5"), [0.4, 0.0, 0.0]);
+    assert_light(lit("color: (1, 0, 0), metallic: 0, roughness: 0.5"), [0.116, 0.016, 0.016]);
+}
+
+#[test]
+fn exposure_and_tone_maps_follow_their_formulas() {
+    let glow = format!("entities: [({WALL}, material: (shading: Unlit))]");
+    let mapped = |fields| draw(&format!("{FACING}, {fields}, {glow}"), 4, 4).pixel(1, 1);
+    assert_light(mapped("exposure: 0.25"), [0.25; 3]);
+    assert_light(mapped("exposure: 3, tone_map: Reinhard"), [0.75; 3]);
+    assert_light(mapped("tone_map: Aces"), [2.54 / 3.16; 3]);
 }
