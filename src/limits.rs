@@ -4,6 +4,10 @@
 pub const PICTURE_SIDE: u32 = 16_384;
 /// The largest width or height of a texture.
 pub const TEXTURE_SIDE: u32 = 16_384;
+/// An archive may unpack to this many times its size...
+pub const UNPACKED_RATIO: u64 = 100;
+/// ...and always to this many bytes.
+pub const UNPACKED_ALWAYS: u64 = 256 << 20;
 /// Bytes in one input file, or unpacked from one archive.
 pub const FILE_BYTES: u64 = 8 << 30;
 /// Triangles, lines and points stored for one model.
@@ -12,7 +16,9 @@ pub const TRIANGLES: usize = 200_000_000;
 pub const PLACED_TRIANGLES: u64 = 1_000_000_000;
 /// Entities in a scene, after models and copies are expanded.
 pub const ENTITIES: u64 = 2_000_000;
-/// Levels of children, models and nodes inside each other.
+/// Levels of glTF nodes inside each other.
+pub const NODE_NESTING: usize = 100_000;
+/// Levels of children, models and 3MF components inside each other.
 pub const NESTING: usize = 256;
 /// The widest line or point, in pixels.
 pub const LINE_WIDTH: f32 = 64.0;

@@ -157,6 +157,10 @@ pub struct Welder {
 }
 
 impl Welder {
+    pub fn with_capacity(vertices: usize) -> Self {
+        Self { known: HashTable::with_capacity(vertices), ..Self::default() }
+    }
+
     pub fn finish(self) -> TriangleMesh {
         self.mesh
     }

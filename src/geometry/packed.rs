@@ -95,11 +95,11 @@ impl Geometry {
         self.clusters.first().is_some_and(|cluster| !cluster.meshlet(0).uvs.is_empty())
     }
 
-    /// Each triangle's number in its source, and the sum of its corners.
-    pub(crate) fn corner_sums(&self) -> impl Iterator<Item = (u32, Vec3)> {
+    /// Each triangle's number in its source, and its corners.
+    pub(crate) fn triangles(&self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
         let meshlets = self.clusters.iter().flat_map(Cluster::meshlets);
         meshlets.flat_map(|meshlet| {
-            (0..meshlet.triangle_count).map(move |k| (meshlet.source(k), meshlet.corners(k).iter().sum()))
+            (0..meshlet.triangle_count).map(move |k| (meshlet.source(k), meshlet.corners(k)))
         })
     }
 
@@ -109,14 +109,11 @@ impl Geometry {
     }
 
     /// In view space, with its normal towards the eye: the plane of the largest triangle, which
-    /// for a mesh with thickness is the largest that faces the eye. Only the first cluster is searched.
+    /// for a mesh with thickness is the largest that faces the eye. Only the first 1024 are searched.
     pub(crate) fn facing_plane(&self, view_from_model: &Affine3A, perspective: bool) -> Option<Vec4> {
-        let meshlets = self.clusters.first()?.meshlets();
-        let triangles =
-            meshlets.flat_map(|meshlet| (0..meshlet.triangle_count).map(move |k| meshlet.corners(k)));
         let (view_from_model, outwards) =
             (view_from_model.as_daffine3(), view_from_model.matrix3.determinant().signum());
-        let planes = triangles.filter_map(|corners| {
+        let planes = self.triangles().take(1024).filter_map(|(_, corners)| {
             let [a, b, c] = corners.map(|corner| view_from_model.transform_point3(corner.as_dvec3()));
             let (normal, area) = (b - a).cross(c - a).normalize_and_length();
             let side = if perspective { -normal.dot(a) } else { normal.z }.signum();

@@ -7,7 +7,10 @@ use std::{
     sync::Arc,
 };
 
-use super::{Model, ReliefOptions, Source, grid, obj, picture, side_files, tri};
+use super::{
+    Format, Model, Part, ReliefOptions, Source, gltf, grid, model, obj, picture, ply, side_files, stl,
+    threemf, tri,
+};
 use crate::{
     Error, Result,
     geometry::{DEFAULT_CREASE, Geometry, Topology, TriangleMesh},
@@ -68,16 +71,17 @@ impl Loader {
 
     pub fn model(&mut self, source: Source, options: &MeshOptions) -> Result<Model> {
         let path = source.path.clone();
-        if source.bytes.is_empty() {
-            return Err(source.error("the file is empty"));
-        }
-        let mut model = match source.extension().as_str() {
-            "obj" => obj::load(source, self, options)?,
-            "tri" => tri::load(source, options)?,
-            "tif" | "tiff" | "asc" | "hgt" | "png" | "topo" => grid::load(source, self, options)?,
-            _ => return Err(source.error("not a kind of file that Rastrum opens: those are .ron, .obj, .tri, .tif, .asc, .hgt, .png and .topo")),
-        };
-        model.parts.retain(|part| part.geometry.triangle_count() > 0);
+        let mut model = match Format::of(&source)? {
+            Format::Obj => obj::load(source, self, options),
+            Format::Stl => stl::load(source, self, options),
+            Format::Ply => ply::load(source, self, options),
+            Format::Gltf => gltf::load(source, self, options),
+            Format::ThreeMf => threemf::load(source, self, options),
+            Format::Tri => tri::load(source, options),
+            Format::Grid => grid::load(source, self, options),
+        }?;
+        model.parts.retain(Part::is_visible);
+        model::check_entities(model.parts.len()).map_err(|cause| Error::in_file(&path, cause))?;
         if model.parts.is_empty() {
             return Err(Error::in_file(&path, "there is nothing to draw in it"));
         }
@@ -106,16 +110,19 @@ impl Loader {
             .map_err(|cause| Error::in_file(within, format_args!("cannot use `{name}`: {cause}")))
     }
 
+    pub(super) fn known_texture(&self, path: &Path, space: ColorSpace, alpha: bool) -> Option<Arc<Texture>> {
+        self.textures.get(&(path.to_owned(), space, alpha)).cloned()
+    }
+
     /// Decodes a picture, or returns the texture made from it before.
     pub fn texture(&mut self, source: &Source, space: ColorSpace, alpha: bool) -> Result<Arc<Texture>> {
-        let key = (source.path.clone(), space, alpha);
-        if let Some(texture) = self.textures.get(&key) {
-            return Ok(texture.clone());
+        if let Some(texture) = self.known_texture(&source.path, space, alpha) {
+            return Ok(texture);
         }
         let texture = Arc::new(picture::texture(picture::decode(source)?, space, |color| {
             if alpha { color } else { color.with_w(1.0) }
         }));
-        Ok(self.textures.entry(key).or_insert(texture).clone())
+        Ok(self.textures.entry((source.path.clone(), space, alpha)).or_insert(texture).clone())
     }
 
     /// A texture that a model names. If it cannot be had, that is a warning.
@@ -128,8 +135,8 @@ impl Loader {
         alpha: bool,
     ) -> Option<Arc<Texture>> {
         let texture = self.find_side_file(model, within, name).and_then(|path| {
-            match self.textures.get(&(path.clone(), space, alpha)) {
-                Some(texture) => Ok(texture.clone()),
+            match self.known_texture(&path, space, alpha) {
+                Some(texture) => Ok(texture),
                 None => self.open(&path).and_then(|source| self.texture(&source, space, alpha)),
             }
         });

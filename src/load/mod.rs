@@ -1,16 +1,22 @@
 //! Files in, geometry and textures out: one file or folder for each format.
 
 mod built_in;
+mod format;
+mod gltf;
 mod grid;
 mod loader;
 mod model;
 mod obj;
 pub mod picture;
+mod ply;
 mod side_files;
 mod source;
+mod stl;
 mod text;
+mod threemf;
 mod tri;
 
+pub use format::Format;
 pub use grid::{Palette, Relief, ReliefOptions};
 pub use loader::{Loader, MeshOptions};
 pub use model::{Axis, Kind, Model, Part};

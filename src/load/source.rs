@@ -86,6 +86,10 @@ impl Source {
         Error::in_file(&self.path, cause)
     }
 
+    pub fn error_at_offset(&self, offset: usize, cause: impl fmt::Display) -> Error {
+        self.error(format_args!("at offset {offset}: {cause}"))
+    }
+
     pub fn error_at(&self, line: usize, cause: impl fmt::Display) -> Error {
         Error::at_line(&self.path, line, cause)
     }

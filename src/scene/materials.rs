@@ -12,9 +12,6 @@ use crate::{
     texture::ColorSpace,
 };
 
-/// Heights, normals and factors are numbers, not colours, so they are never decoded.
-const DATA: ColorSpace = ColorSpace::Display;
-
 #[derive(Clone, Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "Material")]
 pub struct MaterialEntry {
@@ -75,7 +72,7 @@ impl MaterialEntry {
             return Ok(None);
         };
         Ok(Some(Displacement {
-            map: map.load(assets, DATA)?,
+            map: map.load(assets, ColorSpace::DATA)?,
             mapping: innermost().find_map(|entry| entry.mapping).unwrap_or_default(),
             height: innermost().find_map(|entry| entry.displacement_height).map_or(0.05, |height| height.0),
             subdivisions: innermost().find_map(|entry| entry.subdivisions),
@@ -137,8 +134,8 @@ impl MaterialEntry {
             (&mut effects.light_map, &self.light_map, space),
             (&mut effects.specular_map, &self.specular_map, space),
             (&mut effects.emissive_map, &self.emissive_map, space),
-            (&mut effects.metallic_roughness_map, &self.metallic_roughness_map, DATA),
-            (&mut effects.occlusion_map, &self.occlusion_map, DATA),
+            (&mut effects.metallic_roughness_map, &self.metallic_roughness_map, ColorSpace::DATA),
+            (&mut effects.occlusion_map, &self.occlusion_map, ColorSpace::DATA),
         ];
         for (field, entry, space) in maps {
             set(field, entry.as_ref().map(|entry| entry.load(assets, space).map(Some)).transpose()?);
@@ -152,7 +149,7 @@ impl MaterialEntry {
                 field,
                 entry
                     .as_ref()
-                    .map(|entry| entry.load(assets, DATA).map(|map| Some((map, usual))))
+                    .map(|entry| entry.load(assets, ColorSpace::DATA).map(|map| Some((map, usual))))
                     .transpose()?,
             );
             field.iter_mut().for_each(|(_, own)| set(own, scale.map(|scale| scale.0)));

@@ -14,8 +14,8 @@ use crate::{
     geometry::Topology,
     load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
     render::{Antialias, Settings},
-    shade::{LightKind, LightSource, Material},
-    texture::{ColorSpace, srgb},
+    shade::{LightKind, LightSource, Material, Shading},
+    texture::{ColorSpace, Sky, srgb},
 };
 
 /// The background where none is given, in sRGB.
@@ -36,14 +36,31 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     let settings = Settings { background, ambient, antialias: Antialias::Msaa4, ..Settings::default() };
     let mut scene = Scene { settings, ..Scene::default() };
     let root = scene.add(Node::upright(options.up.unwrap_or(model.up)));
+    // The fewer points a cloud has, the larger they are drawn.
+    let elements: usize = model.parts.iter().map(|part| part.geometry.triangle_count()).sum();
+    let point_size = (400.0 / (elements as f32).sqrt()).clamp(1.5, 3.0);
     for part in &model.parts {
-        let material = part.material.clone().unwrap_or_else(|| default_material(part));
+        let mut material = part.material.clone().unwrap_or_else(|| default_material(part));
+        if part.geometry.topology == Topology::Points {
+            material.line_width = point_size;
+        }
         let mesh = Some((Mesh(part.geometry.clone()), Arc::new(material)));
         scene.add(Node { mesh, ..Node::part(root, part, Vec3::ZERO) });
     }
 
     match &model.kind {
-        Kind::Solid => add_lights(&mut scene),
+        Kind::Solid => {
+            add_lights(&mut scene);
+            if model
+                .parts
+                .iter()
+                .flat_map(|part| &part.material)
+                .any(|material| material.shading == Shading::Pbr)
+            {
+                // Metal shows only what it reflects.
+                (scene.settings.sky, scene.settings.show_sky) = (Some(Arc::new(soft_boxes())), false);
+            }
+        }
         Kind::Tri => {
             scene.settings =
                 Settings { ambient: Vec3::ZERO, color_space: ColorSpace::Display, ..Settings::default() };
@@ -90,13 +107,25 @@ pub fn add_lights(scene: &mut Scene) {
     }
 }
 
+/// A grey room, lighter above, with two large lamps.
+fn soft_boxes() -> Sky {
+    Sky::from_fn(64, 0.0, |direction| {
+        let lamp =
+            |towards: Vec3, edge: f32| ((direction.dot(towards.normalize()) - edge) * 12.0).clamp(0.0, 1.0);
+        let room = 0.16 + 0.14 * (direction.y * 3.0).clamp(-1.0, 1.0);
+        Vec3::splat(
+            room + 1.3 * lamp(Vec3::new(-0.3, 0.8, 0.6), 0.88) + 0.7 * lamp(Vec3::new(1.0, 0.3, 0.1), 0.9),
+        )
+    })
+}
+
 /// Pale clay, unless the mesh has colours of its own.
 fn default_material(part: &Part) -> Material {
     Material {
         color: if part.geometry.has_colors() { Vec3::ONE } else { srgb(0.8, 0.77, 0.72) },
         specular: srgb(0.25, 0.25, 0.25),
         double_sided: true,
-        line_width: if part.geometry.topology == Topology::Points { 2.0 } else { 1.0 },
+
         ..Material::default()
     }
 }

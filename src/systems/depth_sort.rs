@@ -38,10 +38,11 @@ pub fn depth_sort(
             turns.extend((first - start..).take(geometry.numbered).map(depth_of_turn));
             if method == HiddenSurfaces::Painter {
                 let z = Mat4::from(pass.view.view_from_world * global.world_from_model).row(2);
-                let key = |(number, sum): (u32, glam::Vec3)| {
-                    u64::from(sortable(z.dot(sum.extend(3.0)))) << 32 | (first as u64 + u64::from(number))
+                let key = |(number, [a, b, c]): (u32, [glam::Vec3; 3])| {
+                    u64::from(sortable(z.dot((a + b + c).extend(3.0)))) << 32
+                        | (first as u64 + u64::from(number))
                 };
-                keys.extend(geometry.corner_sums().map(key));
+                keys.extend(geometry.triangles().map(key));
             }
         }
         // The painter starts at the lowest z, which is the farthest.

@@ -16,6 +16,8 @@ pub enum ColorSpace {
 }
 
 impl ColorSpace {
+    /// For pictures of heights, normals and factors, which are numbers and so are never decoded.
+    pub(crate) const DATA: Self = Self::Display;
     /// Brings one sRGB channel into this space (IEC 61966-2-1).
     pub fn decode_channel(self, value: f32) -> f32 {
         match self {
@@ -28,6 +30,14 @@ impl ColorSpace {
     /// Brings an sRGB colour into this space.
     pub fn decode(self, color: Vec3) -> Vec3 {
         color.map(|value| self.decode_channel(value))
+    }
+
+    /// Brings linear light into this space.
+    pub fn convert_linear(self, color: Vec3) -> Vec3 {
+        let encode = |value: f32| {
+            if value <= 0.003_130_8 { 12.92 * value } else { 1.055 * libm::powf(value, 1.0 / 2.4) - 0.055 }
+        };
+        if self == Self::Linear { color } else { color.map(encode) }
     }
 
     /// Turns values in 0..1 into 8-bit display values.

@@ -12,9 +12,9 @@ use super::statements::{Statements, statements};
 use crate::{
     Error, Result,
     geometry::{Smoothing, Topology},
-    limits,
     load::{
         Source,
+        model::{check_entities, check_triangles},
         text::{Words, finite, number, quoted, words},
     },
 };
@@ -266,9 +266,8 @@ impl<'a> Normalizer<'a> {
     fn emit(&mut self, range: std::ops::Range<usize>) -> Result<(), String> {
         let corners = &self.corners[range];
         self.elements += corners.len().saturating_sub(2).max(1);
-        if self.elements > limits::TRIANGLES {
-            return Err(format!("the model has more than the limit of {} triangles", limits::TRIANGLES));
-        }
+        check_triangles(self.elements)?;
+        check_entities(self.outline.owners.len())?;
         let owner = *self.owner_number.get_or_insert_with(|| {
             *self.owner_numbers.entry(self.owner.clone()).or_insert_with(|| {
                 self.outline.owners.push(self.owner.clone());

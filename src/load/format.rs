@@ -1,0 +1,82 @@
+//! Which parser a file goes to.
+
+use std::path::Path;
+
+use super::Source;
+use crate::Result;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    Obj,
+    Stl,
+    Ply,
+    Gltf,
+    ThreeMf,
+    Tri,
+    Grid,
+}
+
+const EXTENSIONS: [(&str, Format); 13] = [
+    ("obj", Format::Obj),
+    ("stl", Format::Stl),
+    ("ply", Format::Ply),
+    ("gltf", Format::Gltf),
+    ("glb", Format::Gltf),
+    ("3mf", Format::ThreeMf),
+    ("tri", Format::Tri),
+    ("tif", Format::Grid),
+    ("tiff", Format::Grid),
+    ("asc", Format::Grid),
+    ("hgt", Format::Grid),
+    ("topo", Format::Grid),
+    ("png", Format::Grid),
+];
+
+/// How some files start, what they are, and the format that may start so.
+const SIGNATURES: [(&[u8], &str, Option<Format>); 10] = [
+    (b"glTF\x02", "a GLB file; rename it to .glb", Some(Format::Gltf)),
+    (b"ply\n", "a PLY file; rename it to .ply", Some(Format::Ply)),
+    (b"ply\r", "a PLY file; rename it to .ply", Some(Format::Ply)),
+    (b"solid ", "an STL file; rename it to .stl", Some(Format::Stl)),
+    (b"PK\x03\x04", "a ZIP archive; unpack it, or if it is 3MF rename it to .3mf", Some(Format::ThreeMf)),
+    (b"\x89PNG", "a PNG picture", Some(Format::Grid)),
+    (b"\x1f\x8b\x08", "compressed with gzip; unpack it first", None),
+    (b"<!DOCTYPE html", "a web page, so the download went wrong", None),
+    (b"<!doctype html", "a web page, so the download went wrong", None),
+    (b"version https://git-lfs", "a Git LFS pointer; fetch the real file with `git lfs pull`", None),
+];
+
+impl Format {
+    /// By the file's name, unless its contents plainly say that the name is wrong.
+    pub fn of(source: &Source) -> Result<Self> {
+        let extension = source.extension();
+        let Some(&(_, format)) = EXTENSIONS.iter().find(|(known, _)| *known == extension) else {
+            let known: Vec<&str> = EXTENSIONS.iter().map(|(known, _)| *known).collect();
+            return Err(source.error(format_args!(
+                "Rastrum does not open `.{extension}` files; convert it to one of .{}, or give a .ron scene",
+                known.join(", .")
+            )));
+        };
+        if source.bytes.is_empty() {
+            return Err(source.error("the file is empty"));
+        }
+        // The header of a binary STL file is free text, and an SRTM tile has no header.
+        let arbitrary =
+            extension == "hgt" || (format == Self::Stl && super::stl::has_binary_size(&source.bytes));
+        match SIGNATURES
+            .iter()
+            .find(|(start, _, own)| source.bytes.starts_with(start) && *own != Some(format) && !arbitrary)
+        {
+            Some((_, what, _)) => {
+                Err(source.error(format_args!("this is not a .{extension} file: it is {what}")))
+            }
+            None => Ok(format),
+        }
+    }
+
+    /// Whether a file that is found in a folder is a model or a grid. PNG files there are textures.
+    pub fn is_model(path: &Path) -> bool {
+        let extension = path.extension().unwrap_or_default();
+        EXTENSIONS.iter().any(|(known, _)| extension.eq_ignore_ascii_case(known) && *known != "png")
+    }
+}

@@ -1,0 +1,150 @@
+//! STL, binary and text. Its stored normals are often wrong, so only the winding counts.
+
+use glam::DVec3;
+
+use super::{
+    Axis, Loader, MeshOptions, Model, Part, Source,
+    model::{check_triangles, origin_for},
+    text::{finite, lines, quoted, words},
+};
+use crate::{
+    Result,
+    geometry::{TriangleMesh, Vertex, Welder},
+};
+
+const HEADER: usize = 84;
+const RECORD: usize = 50;
+
+pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
+    let name = source.stem();
+    let (mesh, origin) = if is_text(&source.bytes) {
+        read_text(source.into_text()?, loader)?
+    } else {
+        read_binary(source, loader)?
+    };
+    Ok(Model {
+        parts: vec![Part::new(name, options.geometry(mesh), None)],
+        origin,
+        up: Axis::Z,
+        ..Model::default()
+    })
+}
+
+fn stated_count(bytes: &[u8]) -> Option<usize> {
+    Some(u32::from_le_bytes(*bytes.get(HEADER - 4..)?.first_chunk()?) as usize)
+}
+
+pub fn has_binary_size(bytes: &[u8]) -> bool {
+    stated_count(bytes)
+        .is_some_and(|count| HEADER as u64 + RECORD as u64 * count as u64 == bytes.len() as u64)
+}
+
+/// Many binary files start with `solid` too, so the size and the zero bytes decide.
+fn is_text(bytes: &[u8]) -> bool {
+    let is_utf16 = bytes.starts_with(b"\xff\xfe") || bytes.starts_with(b"\xfe\xff");
+    !has_binary_size(bytes) && (is_utf16 || !bytes.iter().take(HEADER + RECORD).any(|&byte| byte == 0))
+}
+
+fn read_binary(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3)> {
+    let length = source.bytes.len();
+    let stated = stated_count(&source.bytes)
+        .ok_or_else(|| source.error_at_offset(length, "the file ends within its header"))?;
+    let (records, rest) = source.bytes[HEADER..].as_chunks::<RECORD>();
+    // A writer that streams leaves the count at 0.
+    let count = if stated == 0 { records.len() + usize::from(rest.len() > 2) } else { stated };
+    let records = records.get(..count).ok_or_else(|| {
+        source.error_at_offset(
+            length,
+            format_args!(
+                "the file ends after {} of {count} triangles; it is cut short or is not STL",
+                records.len()
+            ),
+        )
+    })?;
+    check_triangles(count).map_err(|cause| source.error(cause))?;
+    if length - HEADER >= RECORD * (count + 1) {
+        loader.warn(source.error_at_offset(
+            HEADER + RECORD * count,
+            format_args!("skipped what follows the {count} triangles that the header announces"),
+        ));
+    }
+
+    let corners = records.iter().flat_map(|record| {
+        let number = |k: usize| f64::from(f32::from_le_bytes(record.as_chunks().0[k]));
+        [3, 6, 9].map(|k| DVec3::new(number(k), number(k + 1), number(k + 2)))
+    });
+    match corners.clone().position(|corner| !corner.is_finite()) {
+        Some(corner) => Err(source
+            .error_at_offset(HEADER + corner / 3 * RECORD, "this triangle has a corner that is not finite")),
+        None => Ok(weld(corners, count)),
+    }
+}
+
+fn read_text(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3)> {
+    let mut words =
+        lines(&source.bytes).flat_map(|(line, text)| words(text).map(move |word| (line, word))).peekable();
+    let (mut corners, mut facet) = (Vec::new(), Vec::new());
+    // The line of the open facet, and whether the last solid was closed.
+    let (mut open, mut closed) = (None, false);
+    let mut first = true;
+    while let Some((line, word)) = words.next() {
+        let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
+        let starts = |keyword: &str| {
+            word.get(..keyword.len()).is_some_and(|start| start.eq_ignore_ascii_case(keyword.as_bytes()))
+        };
+        if std::mem::take(&mut first) && !starts("solid") && !is("facet") {
+            return Err(source.error_at(
+                line,
+                format_args!("expected `solid`, found {}; this is not an STL file", quoted(word)),
+            ));
+        }
+        if is("vertex") && open.is_some() {
+            let mut number = || {
+                words
+                    .next()
+                    .map_or(Err("the file ends within a vertex".into()), |(_, word)| finite(word))
+                    .map_err(|cause| source.error_at(line, cause))
+            };
+            facet.push(DVec3::new(number()?, number()?, number()?));
+        } else if is("facet") && open.is_none() {
+            open = Some(line);
+            while words.next_if(|(own, word)| *own == line && !word.eq_ignore_ascii_case(b"vertex")).is_some()
+            {
+            }
+        } else if is("endfacet") && open.take().is_some() {
+            if facet.len() < 3 {
+                return Err(
+                    source.error_at(line, format_args!("this facet has {} vertices, not three", facet.len()))
+                );
+            }
+            corners.extend(facet[1..].windows(2).flat_map(|pair| [facet[0], pair[0], pair[1]]));
+            facet.clear();
+        } else if open.is_none() && (starts("solid") || starts("endsolid") || is("end") || is("color")) {
+            // A name runs to the end of its line, unless the whole file is that line.
+            closed = starts("end");
+            while words
+                .next_if(|(own, word)| *own == line && (closed || !word.eq_ignore_ascii_case(b"facet")))
+                .is_some()
+            {}
+        } else if !(is("outer") || is("loop") || is("endloop")) {
+            return Err(source.error_at(line, format_args!("did not expect {} here", quoted(word))));
+        }
+    }
+    if let Some(line) = open {
+        return Err(source.error_at(line, "the file ends within this facet; it is cut short"));
+    }
+    if !closed && !corners.is_empty() {
+        loader.warn(source.error("there is no `endsolid`, so the file may be cut short"));
+    }
+    Ok(weld(corners.iter().copied(), corners.len() / 3))
+}
+
+fn weld(mut corners: impl Iterator<Item = DVec3> + Clone, triangles: usize) -> (TriangleMesh, DVec3) {
+    let (origin, mut welder) = (origin_for(corners.clone()), Welder::with_capacity(triangles / 2));
+    for _ in 0..triangles {
+        let triangle = [(); 3]
+            .map(|()| welder.index(Vertex::at((corners.next().unwrap_or_default() - origin).as_vec3())));
+        welder.mesh.triangles.push(triangle);
+    }
+    (welder.finish(), origin)
+}
