@@ -1,27 +1,18 @@
 //! OBJ and MTL files as exporters really write them.
 
-use rastrum::{Engine, Mesh, Picture, Playlist};
+use rastrum::{Engine, Mesh, Picture};
 
 use crate::support::*;
 
 const CORNERS: &str = "v -4 -4 0\nv 4 -4 0\nv 4 4 0\nv -4 4 0\n";
 const UVS: &str = "vt 0 0\nvt 1 0\nvt 1 1\nvt 0 1\n";
 
-/// Draws the model unlit from +Z at one unit a pixel, and returns the warnings too.
-pub fn flat_on(folder: &Folder, model: &str) -> (Picture, String) {
-    let scene =
-        format!("(scenes: [({FACING}, entities: [(mesh: File({model:?}), material: (shading: Unlit))])])");
-    let mut engine = Engine::open(folder.write("scene.ron", scene), 8, 8).unwrap();
-    let warnings = format!("{:?}", engine.world.resource_mut::<Playlist>().take_warnings());
-    (engine.render(0.0).clone(), warnings)
-}
-
 fn obj(text: impl AsRef<[u8]>, library: &str) -> (Picture, String) {
     let folder = Folder::new();
     folder.write("model.obj", text);
     folder.write("my lib.mtl", library);
     folder.write_picture("maps/my paint.png", 8, 8, |x, y| [32 * x as u8, 32 * y as u8, 0, 255]);
-    flat_on(&folder, "model.obj")
+    folder.flat_on("model.obj")
 }
 
 fn with_material(statements: &str) -> (Picture, String) {
@@ -145,4 +136,11 @@ fn a_model_far_from_the_origin_looks_like_one_at_it() {
 fn the_teapot_has_all_its_triangles() {
     let mut world = Engine::open(repository("assets/teapot.obj"), 8, 8).unwrap().world;
     assert_eq!(world.query::<&Mesh>().single(&world).unwrap().0.triangle_count(), 6320);
+}
+
+#[test]
+fn map_d_gives_alpha_and_map_ke_light() {
+    // The picture's red at this pixel is 64.
+    assert_light(with_material("Kd 0 1 0\nmap_d maps/my paint.png").0.pixel(2, 5), [0.0, 64.0 / 255.0, 0.0]);
+    assert_eq!(with_material("Kd 0 0 1\nmap_Ke maps/my paint.png").0.pixel(2, 5), [64, 160, 255, 255]);
 }

@@ -46,6 +46,19 @@ pub fn draw_file(name: &str, contents: impl AsRef<[u8]>, side: u32) -> Picture {
     open_bytes(Path::new(name), contents.as_ref(), side, side).unwrap().render(0.0).clone()
 }
 
+/// [`Folder::flat_on`] for a file that needs no others, and has nothing to warn of.
+pub fn flat_on(name: &str, contents: impl AsRef<[u8]>) -> Picture {
+    let folder = Folder::new();
+    folder.write(name, contents);
+    let (picture, warnings) = folder.flat_on(name);
+    assert_eq!(warnings, "[]");
+    picture
+}
+
+pub fn little_endian(values: &[f32]) -> Vec<u8> {
+    values.iter().flat_map(|value| value.to_le_bytes()).collect()
+}
+
 /// The message that a file is refused with.
 pub fn refusal(name: &str, contents: impl AsRef<[u8]>) -> String {
     open_bytes(Path::new(name), contents.as_ref(), 8, 8)
@@ -157,6 +170,16 @@ impl Folder {
     pub fn draw(&self, fields: &str, width: u32, height: u32) -> Picture {
         let path = self.write("scene.ron", format!("(scenes: [({fields})])"));
         Engine::open(path, width, height).unwrap().render(0.0).clone()
+    }
+
+    /// Draws a model unlit from +Z at one unit a pixel, and returns the warnings too.
+    pub fn flat_on(&self, model: &str) -> (Picture, String) {
+        let scene = format!(
+            "(scenes: [({FACING}, entities: [(mesh: File({model:?}), material: (shading: Unlit))])])"
+        );
+        let mut engine = Engine::open(self.write("scene.ron", scene), 8, 8).unwrap();
+        let warnings = format!("{:?}", engine.world.resource_mut::<Playlist>().take_warnings());
+        (engine.render(0.0).clone(), warnings)
     }
 
     /// The binary, with no display, and with arguments that spaces separate.

@@ -1,9 +1,7 @@
 //! Indexed meshes, as loaders and generators make them.
 
-use std::hash::BuildHasher;
-
 use glam::{Vec2, Vec3, Vec4};
-use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
+use hashbrown::HashMap;
 
 /// What each index triple of a mesh stands for.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
@@ -70,6 +68,7 @@ impl TriangleMesh {
     }
 
     /// The vertex with this index.
+    #[inline]
     pub fn vertex(&self, index: u32) -> Vertex {
         let index = index as usize;
         Vertex {
@@ -135,8 +134,10 @@ impl TriangleMesh {
         part
     }
 
+    #[inline]
     pub(super) fn corners(&self, triangle: usize) -> [Vec3; 3] {
-        self.triangles[triangle].map(|index| self.positions[index as usize])
+        let [a, b, c] = self.triangles[triangle];
+        [self.positions[a as usize], self.positions[b as usize], self.positions[c as usize]]
     }
 }
 
@@ -146,57 +147,6 @@ fn push_optional<T: Copy>(values: &mut Vec<T>, index: usize, value: Option<T>, m
         values.resize(index, missing);
         values.push(value.unwrap_or(missing));
     }
-}
-
-/// Builds a mesh in which equal vertices are stored once.
-#[derive(Default)]
-pub struct Welder {
-    pub mesh: TriangleMesh,
-    known: HashTable<u32>,
-    hasher: DefaultHashBuilder,
-}
-
-impl Welder {
-    pub fn with_capacity(vertices: usize) -> Self {
-        Self { known: HashTable::with_capacity(vertices), ..Self::default() }
-    }
-
-    pub fn finish(self) -> TriangleMesh {
-        self.mesh
-    }
-
-    /// The index of `vertex`, which is added if it is new.
-    pub fn index(&mut self, vertex: Vertex) -> u32 {
-        let Self { mesh, known, hasher } = self;
-        let hash = |vertex: Vertex| {
-            let (uv, color) = (vertex.uv.unwrap_or_default(), vertex.color.unwrap_or(Vec4::ONE));
-            let rest = vertex.normal + uv.extend(color.w) + color.truncate() * 3.0;
-            hasher.hash_one((position_key(vertex.position), position_key(rest)))
-        };
-        // Compare as it would be stored. A NaN equals nothing, so it would pile up in one bucket.
-        let uv = vertex.uv.or(mesh.uvs.first().map(|_| Vec2::ZERO));
-        let vertex = Vertex { uv, color: vertex.color.or(mesh.colors.first().map(|_| Vec4::ONE)), ..vertex };
-        if vertex.position.is_nan()
-            || vertex.normal.is_nan()
-            || uv.is_some_and(Vec2::is_nan)
-            || vertex.color.is_some_and(Vec4::is_nan)
-        {
-            return mesh.push_vertex(vertex);
-        }
-        let same = |&index: &u32| mesh.vertex(index) == vertex;
-        if let Some(&index) = known.find(hash(vertex), same) {
-            return index;
-        }
-        let index = mesh.push_vertex(vertex);
-        known.insert_unique(hash(mesh.vertex(index)), index, |&index| hash(mesh.vertex(index)));
-        index
-    }
-}
-
-/// Equal for equal positions: adding 0 turns -0 into 0.
-pub(super) fn position_key(position: Vec3) -> (u64, u32) {
-    let [x, y, z] = (position + 0.0).to_array().map(f32::to_bits);
-    (u64::from(x) << 32 | u64::from(y), z)
 }
 
 #[cfg(test)]

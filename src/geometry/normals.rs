@@ -4,11 +4,13 @@
 //! Each counts by its angle at the corner (Thürmer and Wüthrich, 1998), which makes the result
 //! independent of how a face was cut into triangles.
 
-use glam::{Vec3, Vec3Swizzles};
-use hashbrown::HashMap;
+use std::hash::BuildHasher;
+
+use glam::{Vec3, Vec3A, Vec3Swizzles};
+use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use rayon::prelude::*;
 
-use super::{TriangleMesh, Vertex, mesh::position_key};
+use super::{TriangleMesh, Vertex, weld::position_key};
 
 /// Faces that differ by more degrees than this meet in a sharp edge. It keeps a 45 degree chamfer
 /// crisp and a ten-sided tube round.
@@ -37,9 +39,26 @@ pub fn newell(corners: impl IntoIterator<Item = Vec3>) -> Vec3 {
     corners.map(|corner| corner - first).chain([Vec3::ZERO]).fold((Vec3::ZERO, Vec3::ZERO), step).0
 }
 
-/// The unit normal of a triangle of any size, or zero if it has no area.
-pub fn face_normal([a, b, c]: [Vec3; 3]) -> Vec3 {
-    (b - a).as_dvec3().cross((c - a).as_dvec3()).normalize_or_zero().as_vec3()
+/// A triangle's unit normal, or zero if it has no area, and its angle at each corner.
+struct Face {
+    normal: Vec3,
+    angles: [f32; 3],
+}
+
+impl Face {
+    fn new([a, b, c]: [Vec3; 3]) -> Self {
+        // Edges are scaled to about 1, so that no product overflows or vanishes.
+        let (ab, bc, ca) = (Vec3A::from(b - a), Vec3A::from(c - b), Vec3A::from(a - c));
+        let scale = ab.abs().max(ca.abs()).max_element().recip();
+        let (ab, bc, ca) = (ab * scale, bc * scale, ca * scale);
+        let squares = Vec3A::new(ab.length_squared(), bc.length_squared(), ca.length_squared());
+        let cosines = -Vec3A::new(ab.dot(ca), bc.dot(ab), ca.dot(bc)) / (squares * squares.zxy()).sqrt();
+        // Abramowitz and Stegun 4.4.45, within 7e-5.
+        let x = Vec3A::select(cosines.abs().cmplt(Vec3A::ONE), cosines.abs(), Vec3A::ONE);
+        let acute = (1.0 - x).sqrt() * (1.570_728_8 + x * (-0.212_114_4 + x * (0.074_261 - 0.018_729_3 * x)));
+        let angles = Vec3A::select(cosines.cmplt(Vec3A::ZERO), std::f32::consts::PI - acute, acute);
+        Self { normal: ca.cross(ab).normalize_or_zero().into(), angles: angles.into() }
+    }
 }
 
 /// One triangle as seen from one of its corners.
@@ -59,12 +78,13 @@ impl TriangleMesh {
 
     pub(crate) fn fill_normals_by(&mut self, crease: f32, smoothing: impl Fn(usize) -> Smoothing + Sync) {
         self.normals.resize(self.positions.len(), Vec3::ZERO);
-        let missing: Vec<bool> = self.normals.iter().map(|normal| normal.try_normalize().is_none()).collect();
+        let missing: Vec<bool> =
+            self.normals.iter().map(|&normal| normal == Vec3::ZERO || !normal.is_finite()).collect();
         if !missing.contains(&true) {
             return;
         }
-        let faces: Vec<Vec3> =
-            (0..self.triangles.len()).into_par_iter().map(|k| face_normal(self.corners(k))).collect();
+        let faces: Vec<Face> =
+            (0..self.triangles.len()).into_par_iter().map(|k| Face::new(self.corners(k))).collect();
         let (starts, corners) = self.corners_by_position();
         let least_cosine = libm::cosf(crease.to_radians());
         let (mut around, mut made) = (Vec::new(), HashMap::new());
@@ -73,10 +93,12 @@ impl TriangleMesh {
             let corners = &corners[range[0] as usize..range[1] as usize];
             around.clear();
             around.extend(corners.iter().map(|&corner| {
-                let (triangle, k) = (corner as usize / 3, corner as usize % 3);
-                let points = self.corners(triangle);
-                let angle = corner_angle(points[(k + 1) % 3] - points[k], points[(k + 2) % 3] - points[k]);
-                Corner { normal: faces[triangle], angle, smoothing: smoothing(triangle) }
+                let (triangle, face) = (corner as usize / 3, &faces[corner as usize / 3]);
+                Corner {
+                    normal: face.normal,
+                    angle: face.angles[corner as usize % 3],
+                    smoothing: smoothing(triangle),
+                }
             }));
             let shared = shared_normal(&around, least_cosine);
             for (&corner, own) in corners.iter().zip(&around) {
@@ -103,10 +125,18 @@ impl TriangleMesh {
 
     /// Corner numbers (3 * triangle + k) grouped by position, and where each group starts.
     fn corners_by_position(&self) -> (Vec<u32>, Vec<u32>) {
-        let mut first_at = HashMap::with_capacity(self.positions.len());
-        let numbered = self.positions.iter().zip(0..);
-        let group: Vec<u32> =
-            numbered.map(|(&at, index)| *first_at.entry(position_key(at)).or_insert(index)).collect();
+        let (mut first_at, hasher) =
+            (HashTable::with_capacity(self.positions.len()), DefaultHashBuilder::default());
+        let key = |index: u32| position_key(self.positions[index as usize]);
+        let first = |index| {
+            let entry = first_at.entry(
+                hasher.hash_one(key(index)),
+                |&other| key(other) == key(index),
+                |&other| hasher.hash_one(key(other)),
+            );
+            *entry.or_insert(index).get()
+        };
+        let group: Vec<u32> = (0..self.positions.len() as u32).map(first).collect();
         drop(first_at);
         let indices = self.triangles.as_flattened();
         let mut starts = vec![0_u32; group.len() + 1];
@@ -124,15 +154,6 @@ impl TriangleMesh {
         }
         (starts, corners)
     }
-}
-
-fn corner_angle(a: Vec3, b: Vec3) -> f32 {
-    let (a, b) = (a.as_dvec3(), b.as_dvec3());
-    let cosine = (a.dot(b) / (a.length_squared() * b.length_squared()).sqrt()) as f32;
-    // Abramowitz and Stegun 4.4.45, within 7e-5.
-    let x = cosine.abs().min(1.0);
-    let acute = (1.0 - x).sqrt() * (1.570_728_8 + x * (-0.212_114_4 + x * (0.074_261 - 0.018_729_3 * x)));
-    if cosine < 0.0 { std::f32::consts::PI - acute } else { acute }
 }
 
 /// The one normal of a point with no sharp edge, which is nearly every point.

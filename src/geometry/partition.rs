@@ -64,10 +64,9 @@ fn split(mesh: &TriangleMesh, entries: &mut [Entry], start: usize, ends: &mut Ve
 
 fn fits(mesh: &TriangleMesh, entries: &[Entry]) -> bool {
     let mut vertices = VertexSet::default();
-    entries
-        .iter()
-        .flat_map(|entry| mesh.triangles[entry.triangle as usize])
-        .all(|index| vertices.slot(index).is_some())
+    entries.iter().all(|entry| {
+        mesh.triangles[entry.triangle as usize].iter().all(|&index| vertices.slot(index).is_some())
+    })
 }
 
 /// An integer that orders as the float does.

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use hashbrown::HashMap;
 
-use super::{TriangleMesh, Vertex, mesh::position_key};
+use super::{TriangleMesh, Vertex, weld::position_key};
 
 impl TriangleMesh {
     /// Cuts each triangle into four at the middles of its edges. A middle does not depend on which

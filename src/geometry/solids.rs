@@ -155,7 +155,7 @@ mod tests {
             let triangles = (0..mesh.triangles.len()).map(|k| mesh.corners(k));
             let volume: f32 = triangles.clone().map(|[a, b, c]| a.dot(b.cross(c)) / 6.0).sum();
             assert!((volume / wanted - 1.0).abs() < 2e-3, "{volume} against {wanted}");
-            let key = |point| super::super::mesh::position_key(point);
+            let key = |point| super::super::weld::position_key(point);
             let edges =
                 triangles.flat_map(|[a, b, c]| [(a, b), (b, c), (c, a)]).map(|(a, b)| (key(a), key(b)));
             let edges: std::collections::HashSet<_> = edges.collect();

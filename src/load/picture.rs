@@ -54,7 +54,11 @@ pub fn texture(picture: DynamicImage, space: ColorSpace, finish: impl Fn(Vec4) -
             Texture::from_fn(size, |x, y| look_up(&table, pixels.get_pixel(x, y).0.map(usize::from)))
         }
         _ => {
-            let (pixels, table) = (picture.into_rgba8(), decoded(255));
+            let (mut pixels, table) = (picture.into_rgba8(), decoded(255));
+            // Some writers add an alpha channel and leave it at 0.
+            if pixels.pixels().all(|pixel| pixel[3] == 0) {
+                pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
+            }
             Texture::from_fn(size, |x, y| look_up(&table, pixels.get_pixel(x, y).0.map(usize::from)))
         }
     }

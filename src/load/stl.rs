@@ -69,21 +69,24 @@ fn read_binary(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVe
         ));
     }
 
-    let corners = records.iter().flat_map(|record| {
+    let triangles = records.iter().map(|record| {
         let number = |k: usize| f64::from(f32::from_le_bytes(record.as_chunks().0[k]));
-        [3, 6, 9].map(|k| DVec3::new(number(k), number(k + 1), number(k + 2)))
+        let corner = |k| DVec3::new(number(k), number(k + 1), number(k + 2));
+        [corner(3), corner(6), corner(9)]
     });
-    match corners.clone().position(|corner| !corner.is_finite()) {
-        Some(corner) => Err(source
-            .error_at_offset(HEADER + corner / 3 * RECORD, "this triangle has a corner that is not finite")),
-        None => Ok(weld(corners, count)),
+    match triangles.clone().position(|[a, b, c]| !(a + b + c).is_finite()) {
+        Some(number) => {
+            Err(source
+                .error_at_offset(HEADER + number * RECORD, "this triangle has a corner that is not finite"))
+        }
+        None => Ok(weld(triangles)),
     }
 }
 
 fn read_text(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3)> {
     let mut words =
         lines(&source.bytes).flat_map(|(line, text)| words(text).map(move |word| (line, word))).peekable();
-    let (mut corners, mut facet) = (Vec::new(), Vec::new());
+    let (mut triangles, mut facet) = (Vec::new(), Vec::new());
     // The line of the open facet, and whether the last solid was closed.
     let (mut open, mut closed) = (None, false);
     let mut first = true;
@@ -117,7 +120,7 @@ fn read_text(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3
                     source.error_at(line, format_args!("this facet has {} vertices, not three", facet.len()))
                 );
             }
-            corners.extend(facet[1..].windows(2).flat_map(|pair| [facet[0], pair[0], pair[1]]));
+            triangles.extend(facet[1..].windows(2).map(|pair| [facet[0], pair[0], pair[1]]));
             facet.clear();
         } else if open.is_none() && (starts("solid") || starts("endsolid") || is("end") || is("color")) {
             // A name runs to the end of its line, unless the whole file is that line.
@@ -133,18 +136,16 @@ fn read_text(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3
     if let Some(line) = open {
         return Err(source.error_at(line, "the file ends within this facet; it is cut short"));
     }
-    if !closed && !corners.is_empty() {
+    if !closed && !triangles.is_empty() {
         loader.warn(source.error("there is no `endsolid`, so the file may be cut short"));
     }
-    Ok(weld(corners.iter().copied(), corners.len() / 3))
+    Ok(weld(triangles.iter().copied()))
 }
 
-fn weld(mut corners: impl Iterator<Item = DVec3> + Clone, triangles: usize) -> (TriangleMesh, DVec3) {
-    let (origin, mut welder) = (origin_for(corners.clone()), Welder::with_capacity(triangles / 2));
-    for _ in 0..triangles {
-        let triangle = [(); 3]
-            .map(|()| welder.index(Vertex::at((corners.next().unwrap_or_default() - origin).as_vec3())));
-        welder.mesh.triangles.push(triangle);
-    }
-    (welder.finish(), origin)
+fn weld(triangles: impl ExactSizeIterator<Item = [DVec3; 3]> + Clone) -> (TriangleMesh, DVec3) {
+    let (origin, mut welder) =
+        (origin_for(triangles.clone().flatten()), Welder::with_capacity(triangles.len() / 2));
+    let mut index = |corner: DVec3| welder.index(Vertex::at((corner - origin).as_vec3()));
+    let triangles = triangles.map(|[a, b, c]| [index(a), index(b), index(c)]).collect();
+    (TriangleMesh { triangles, ..welder.finish() }, origin)
 }

@@ -21,8 +21,8 @@ const BAR: Vec2 = Vec2::new(18.0, 200.0);
 pub fn add_legend(scene: &mut Scene, relief: &Relief) {
     let (space, (low, high)) = (scene.settings.color_space, relief.range);
     let corner = Node {
-        anchor: Some(Anchor::Screen(1.0, -1.0)),
-        transform: Transform::at(-100.0, 36.0, 0.0),
+        anchor: Some(Anchor::Screen(-1.0, 1.0)),
+        transform: Transform::at(28.0, -BAR.y - 56.0, 0.0),
         ..Node::default()
     };
     let parent = Some(scene.add(Node { name: Some("legend".into()), ..corner }));

@@ -136,6 +136,21 @@ impl Texture {
         places.map(move |at| ((at.as_vec2() + 0.5) / level.size.as_vec2(), self.texel(level, at)))
     }
 
+    /// `color`, or white, with its alpha from `mask`: that picture's own alpha, or else its grey.
+    pub(crate) fn masked(color: Option<&Self>, mask: &Self) -> Self {
+        let size = color.map_or(mask.size(), |color| color.size().max(mask.size()));
+        Self::from_fn(size, |x, y| {
+            let at = (UVec2::new(x, y).as_vec2() + 0.5) / size.as_vec2();
+            color
+                .map_or(Vec4::ONE, |color| color.bilinear(at))
+                .with_w(mask.bilinear(at)[if mask.translucent { 3 } else { 0 }])
+        })
+    }
+
+    pub(crate) fn mean(&self) -> Vec4 {
+        self.texel(self.levels[self.levels.len() - 1], UVec2::ZERO)
+    }
+
     /// Width and height in texels.
     pub fn size(&self) -> UVec2 {
         self.levels[0].size

@@ -12,7 +12,7 @@ use self::normalize::{Chunk, Normalizer};
 use super::{Loader, MeshOptions, Model, Part, Source, model::origin_for};
 use crate::{
     Result,
-    geometry::{Smoothing, Topology, TriangleMesh, Vertex, Welder},
+    geometry::{Bounds, Smoothing, Topology, TriangleMesh, Vertex, Welder},
 };
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
@@ -24,17 +24,19 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
     if let Some(warning) = &outline.warning {
         loader.warn(warning);
     }
-    let materials = mtl::load_libraries(&source, &outline, loader, options.space);
+    let positions =
+        || meshes.iter().flat_map(|mesh| mesh.positions.as_chunks().0.iter().map(|&at| DVec3::from(at)));
+    let origin = origin_for(positions());
+    let size = Bounds::around(positions().map(|at| (at - origin).as_vec3())).half_size().max_element() * 2.0;
+    let materials = mtl::load_libraries(&source, &outline, loader, options.space, size);
     let file_name = source.stem();
     drop(source);
 
-    let origin = origin_for(
-        meshes.iter().flat_map(|mesh| mesh.positions.as_chunks().0.iter().map(|&at| DVec3::from(at))),
-    );
     let brightest =
         meshes.iter().flat_map(|mesh| &mesh.vertex_color).fold(0.0, |most: f64, &value| most.max(value));
     let reader = VertexReader { origin, full_color: if brightest > 1.01 { 255.0 } else { 1.0 }, options };
-    let mut wholes = [Topology::Triangles, Topology::Lines, Topology::Points].map(Whole::new);
+    let mut wholes = [Topology::Triangles, Topology::Lines, Topology::Points]
+        .map(|topology| Whole::new(topology, outline.vertex_count));
     for (mesh, chunk) in meshes.into_iter().zip(&outline.chunks) {
         wholes[chunk.topology as usize].add(&mesh, chunk, &reader);
     }
@@ -82,8 +84,8 @@ struct Whole {
 }
 
 impl Whole {
-    fn new(topology: Topology) -> Self {
-        let mut welder = Welder::default();
+    fn new(topology: Topology, vertices: usize) -> Self {
+        let mut welder = Welder::with_capacity(if topology == Topology::Triangles { vertices } else { 0 });
         welder.mesh.topology = topology;
         Self { welder, ends: Vec::new() }
     }

@@ -14,16 +14,20 @@ use crate::{
         Loader, Source,
         text::{Words, finite, quoted, words},
     },
-    shade::Material,
-    texture::{ColorSpace, Map, Wrap},
+    shade::{Effects, Material},
+    texture::{ColorSpace, Map, Texture, Wrap},
 };
 
-/// The materials that the model uses, by name. Whatever is missing becomes a warning.
+/// MTL gives bump maps no height, so white is this share of the model's size.
+const BUMP_HEIGHT: f32 = 0.002;
+
+/// The materials that a model of this `size` uses, by name. Whatever is missing becomes a warning.
 pub fn load_libraries(
     model: &Source,
     outline: &Outline,
     loader: &mut Loader,
     space: ColorSpace,
+    size: f32,
 ) -> HashMap<Vec<u8>, Material> {
     let warnings = loader.warnings.len();
     let mut definitions = HashMap::new();
@@ -39,7 +43,7 @@ pub fn load_libraries(
     for (_, name) in &outline.owners {
         match definitions.remove(name) {
             Some(definition) => {
-                drop(materials.insert(name.clone(), definition.material(&model.path, loader, space)))
+                drop(materials.insert(name.clone(), definition.material(&model.path, loader, space, size)))
             }
             None if explained
                 || materials.contains_key(name)
@@ -135,7 +139,7 @@ fn clean(keyword: &str, words: Words) -> Result<String, String> {
         format!("{keyword} {}\n", numbers()?.first().ok_or("expected a number")?)
     } else if keyword == "illum" {
         format!("illum {}\n", *numbers()?.first().ok_or("expected a number")? as u8)
-    } else if let Some(keyword) = known("map_Kd") {
+    } else if let Some(keyword) = known("map_Kd map_Ks map_Ke map_d map_Bump bump norm") {
         format!("{keyword} {}\n", String::from_utf8_lossy(words.rest()))
     } else {
         String::new()
@@ -143,7 +147,7 @@ fn clean(keyword: &str, words: Words) -> Result<String, String> {
 }
 
 impl Definition {
-    fn material(self, model: &Path, loader: &mut Loader, space: ColorSpace) -> Material {
+    fn material(self, model: &Path, loader: &mut Loader, space: ColorSpace, size: f32) -> Material {
         let Self { library, fields } = self;
         let color = |value: [f64; 3]| {
             let value = DVec3::from(value).as_vec3().max(Vec3::ZERO);
@@ -152,9 +156,50 @@ impl Definition {
         let mut map = |statement: &Option<String>, space, alpha| {
             let (name, options) = MapOptions::parse(statement.as_ref()?);
             let texture = loader.side_texture(model, &library, &name, space, alpha)?;
-            Some(Map { transform: options.transform, wrap: [options.wrap; 2], ..Map::new(texture) })
+            Some((
+                Map { transform: options.transform, wrap: [options.wrap; 2], ..Map::new(texture) },
+                options.bump,
+            ))
         };
-        let texture = map(&fields.diffuse_texture, space, true);
+
+        let texture = map(&fields.diffuse_texture, space, true).map(|(map, _)| map);
+        let other = |keyword: &str| fields.unknown_param.get(keyword).cloned();
+        let (bump, normal) = (
+            map(&fields.normal_texture, ColorSpace::DATA, false),
+            map(&other("norm"), ColorSpace::DATA, false),
+        );
+        // Blender writes normal maps as bump maps. Unlike heights, they are blue.
+        let (normal_map, bump_map) = match bump {
+            Some(bump) if bump.0.texture.mean().z > bump.0.texture.mean().x + 0.25 => {
+                (normal.or(Some(bump)), None)
+            }
+            bump => (normal, bump),
+        };
+        let emissive_map = map(&other("map_Ke"), space, false).map(|(map, _)| map);
+        let effects = Effects {
+            normal_map,
+            bump_map: bump_map.map(|(map, factor)| (map, factor * size * BUMP_HEIGHT)),
+            specular_map: map(&fields.specular_texture, space, false).map(|(map, _)| map),
+            emissive: fields
+                .emissive
+                .map(color)
+                .filter(|&color| color != Vec3::ZERO)
+                .unwrap_or(Vec3::splat(f32::from(emissive_map.is_some()))),
+            emissive_map,
+            ..Effects::default()
+        };
+        let mask = map(
+            &fields.dissolve_texture.clone().filter(|mask| Some(mask) != fields.diffuse_texture.as_ref()),
+            ColorSpace::DATA,
+            true,
+        );
+        let texture = match mask {
+            Some((mask, _)) => Some(Map {
+                texture: Texture::masked(texture.as_ref().map(|map| &*map.texture), &mask.texture).into(),
+                ..texture.unwrap_or(mask)
+            }),
+            None => texture,
+        };
 
         // Old MeshLab wrote `Tr 1` for opaque, and nobody exports an invisible material.
         let transparency = fields
@@ -174,6 +219,7 @@ impl Definition {
             shininess: shininess.max(1.0),
             texture,
             double_sided: true,
+            effects: effects.into_shared(),
             ..Material::default()
         }
     }
@@ -183,11 +229,14 @@ impl Definition {
 struct MapOptions {
     transform: Affine2,
     wrap: Wrap,
+    /// The factor for a bump map.
+    bump: f32,
 }
 
 impl MapOptions {
     fn parse(statement: &str) -> (String, Self) {
         let (mut scale, mut offset, mut wrap) = (Vec2::ONE, Vec2::ZERO, Wrap::Repeat);
+        let mut bump = 1.0;
         let mut rest = words(statement.as_bytes());
         loop {
             let mut after = rest.clone();
@@ -214,6 +263,7 @@ impl MapOptions {
             match option {
                 b"-s" => scale = pair(1.0),
                 b"-o" => offset = pair(0.0),
+                b"-bm" => bump = pair(1.0).x,
                 b"-clamp" if first == b"on" => wrap = Wrap::Clamp,
                 _ => {}
             }
@@ -221,7 +271,7 @@ impl MapOptions {
         }
         (
             file_name(rest.rest()),
-            Self { transform: Affine2::from_scale_angle_translation(scale, 0.0, offset), wrap },
+            Self { transform: Affine2::from_scale_angle_translation(scale, 0.0, offset), wrap, bump },
         )
     }
 }

@@ -45,6 +45,7 @@ pub struct Outline {
     pub owners: Vec<(Vec<u8>, Vec<u8>)>,
     /// The text after each `mtllib`.
     pub libraries: Vec<Vec<u8>>,
+    pub vertex_count: usize,
     pub warning: Option<Error>,
 }
 
@@ -121,7 +122,10 @@ impl<'a> Normalizer<'a> {
             _ if self.totals[0] == 0 => {
                 Err(self.source.error("there are no vertices in it, so it is not an OBJ model"))
             }
-            (None, Ok(models)) => Ok((models.into_iter().map(|model| model.mesh).collect(), self.outline)),
+            (None, Ok(models)) => Ok((
+                models.into_iter().map(|model| model.mesh).collect(),
+                Outline { vertex_count: self.totals[0], ..self.outline },
+            )),
         }
     }
 
