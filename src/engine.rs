@@ -6,10 +6,11 @@ use bevy_ecs::{prelude::*, system::ScheduleSystem};
 
 use crate::{
     Result, SimdLevel,
-    ecs::{Action, Actions, Clock, FrameBuffer, Rasterizer},
-    render::Picture,
+    ecs::{Action, Actions, Clock, DrawLists, FrameBuffer, Rasterizer, SceneSettings},
+    render::{Picture, Settings},
     scene::{Playlist, SceneOptions},
     systems,
+    texture::ColorSpace,
 };
 
 /// Draws frames, with or without a window. It uses the threads of the current rayon pool.
@@ -67,6 +68,23 @@ impl Engine {
     /// shadow maps that could not be reused.
     pub fn passes_drawn(&self) -> usize {
         self.world.resource::<Rasterizer>().0.passes_drawn
+    }
+
+    /// Whether the last frame shows nothing but its background.
+    pub(crate) fn sees_nothing(&self) -> bool {
+        let (lists, background) = (self.world.resource::<DrawLists>(), self.background_pixel());
+        let near = |pixel: &[u8; 4]| pixel.iter().zip(background).all(|(a, b)| a.abs_diff(b) <= 1);
+        lists.camera_draws().is_empty() || self.picture().pixels().iter().all(near)
+    }
+
+    pub(crate) fn background_pixel(&self) -> [u8; 4] {
+        let Settings { background, color_space, .. } = self.world.resource::<SceneSettings>().0;
+        let color = if color_space == ColorSpace::Linear {
+            ColorSpace::Display.convert_linear(background.truncate())
+        } else {
+            background.truncate()
+        };
+        ((color * background.w).extend(background.w) * 255.0).round().as_u8vec4().into()
     }
 
     /// The last frame's picture.

@@ -69,16 +69,16 @@ pub use self::window::SurfaceKind;
 pub use self::{
     ecs::{
         Action, Actions, Anchor, Camera, Clock, Cycle, DrawLists, FrameBuffer, Framing, GlobalTransform,
-        Mesh, Motion, Orbit, Overlay, Projection, Reveal, SceneBounds, SceneSettings, Tally, Transform,
-        Viewport,
+        Mesh, Motion, Orbit, Overlay, Projection, Reveal, SceneBounds, SceneSettings, Survey, Tally,
+        Transform, Viewport,
     },
     engine::Engine,
     error::{Error, Result},
     geometry::{Bounds, Geometry, Topology, TriangleMesh, Vertex},
     load::Axis,
     render::{Antialias, HiddenSurfaces, Picture, Settings},
-    scene::{Playlist, SceneOptions},
-    shade::{Checker, Effects, LightKind, LightSource, Mapping, Material, Shading, ToneMap},
+    scene::{CameraOptions, Playlist, SceneOptions},
+    shade::{Checker, DebugView, Effects, LightKind, LightSource, Mapping, Material, Shading, ToneMap},
     simd::SimdLevel,
     texture::{ColorSpace, Filter, Map, Pattern, Sky, Texture, Wrap, srgb},
 };

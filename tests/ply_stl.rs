@@ -49,8 +49,10 @@ fn every_way_of_writing_stl_gives_the_same_triangle() {
 fn stl_on_its_own_has_z_up_unless_told_otherwise() {
     let folder = Folder::new();
     folder.write("a.stl", TEXT_STL);
-    assert_eq!(folder.info("a.stl")["bounds"]["max"], serde_json::json!([4.0, 0.0, 4.0]));
-    assert_eq!(folder.info("a.stl --up y")["bounds"]["max"], serde_json::json!([4.0, 3.0, 0.0]));
+    folder.run("render a.stl --view top -o top.png --size 32x32", 0);
+    folder.run("render a.stl --view front --up +Y -o front.png --size 32x32", 0);
+    assert_eq!(folder.picture("top.png"), folder.picture("front.png"));
+    assert_eq!(folder.info("a.stl")["bounds"]["max"], serde_json::json!([4.0, 3.0, 0.0]));
 }
 
 #[test]

@@ -81,6 +81,7 @@ fn control_characters_from_a_file_never_reach_the_terminal() {
     folder.write("b.ron", "(scenes: [\x1b[2J])");
     let (tree, warnings) = folder.run("info a.obj", 0);
     for text in [String::from_utf8(tree).unwrap(), warnings, folder.run("info b.ron", 1).1] {
-        assert!(!text.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']) && text.contains("1b"), "{text:?}");
+        assert!(!text.contains(['\x1b', '\x07', '\u{9b}', '\u{202e}']), "{text:?}");
+        assert!(text.contains("1b") || text.contains('␛'), "the character should be shown: {text:?}");
     }
 }

@@ -9,9 +9,10 @@ use bevy_ecs::world::Mut;
 use clap::Args;
 use glam::{UVec2, Vec4};
 
-use super::{Failure, parsers::*};
+use super::{Failure, camera::CameraArguments, parsers::*};
 use crate::{
     Antialias, Axis, Engine, Error, HiddenSurfaces, Playlist, Result, SceneOptions, Shading, SimdLevel,
+    output::Inputs,
 };
 
 #[derive(Args)]
@@ -43,12 +44,24 @@ pub struct Common {
     exaggeration: Option<f32>,
     /// The sun over a grid, in degrees from north and above the horizon [default: 300,25]
     #[arg(long, global = true, value_name = "AZIMUTH,ALTITUDE", value_parser = numbers::<2>, allow_hyphen_values = true)]
-    sun: Option<[f32; 2]>,
+    sun: Option<[f64; 2]>,
     /// '#rrggbb' or transparent
-    #[arg(long, global = true, value_name = "COLOR", value_parser = background)]
+    #[arg(long, global = true, value_name = "COLOR", value_parser = background, alias = "background-color")]
     background: Option<Vec4>,
-    /// The file's axis that points up
-    #[arg(long, global = true, ignore_case = true, value_parser = one_of(&[("x", Axis::X), ("y", Axis::Y), ("z", Axis::Z)]))]
+    /// The same as --background transparent
+    #[arg(long, global = true, conflicts_with = "background")]
+    no_background: bool,
+    /// One base colour for every mesh: '#rrggbb'
+    #[arg(long, global = true, value_parser = color)]
+    color: Option<Vec4>,
+    /// Draw the edges of faces over them
+    #[arg(long, global = true)]
+    edges: bool,
+    /// Add a soft shadow on invisible ground
+    #[arg(long, global = true)]
+    ground_shadow: bool,
+    /// The file's axis that points up: x, y or z, with or without a sign
+    #[arg(long, global = true, value_name = "AXIS", value_parser = axis, allow_hyphen_values = true)]
     up: Option<Axis>,
     /// A further folder that models may read materials and textures from
     #[arg(long, global = true, value_name = "FOLDER")]
@@ -59,6 +72,8 @@ pub struct Common {
     /// sse2, sse4.2, avx2, avx512 or neon [default: the best that the CPU has]
     #[arg(long, global = true, value_name = "LEVEL")]
     simd: Option<SimdLevel>,
+    #[command(flatten)]
+    camera: CameraArguments,
 }
 
 const SHADINGS: &[(&str, Shading)] = &[
@@ -96,6 +111,10 @@ impl Common {
         self.size.unwrap_or(UVec2::new(1280, 720))
     }
 
+    pub fn given_size(&self) -> Option<UVec2> {
+        self.size
+    }
+
     pub fn simd(&self) -> SimdLevel {
         self.simd.unwrap_or_default()
     }
@@ -103,6 +122,7 @@ impl Common {
     pub fn scene_options(&self) -> SceneOptions {
         let Self { shading, antialias, cull, background, up, hidden_surfaces, seed, exaggeration, .. } =
             *self;
+        let background = background.or(self.no_background.then_some(Vec4::ZERO));
         SceneOptions {
             scene: self.scene.clone(),
             shading,
@@ -113,21 +133,31 @@ impl Common {
             hidden_surfaces,
             seed,
             exaggeration,
-            sun: self.sun.map(Into::into),
+            sun: self.sun.map(|[azimuth, altitude]| (azimuth as f32, altitude as f32)),
+            camera: self.camera.options(),
+            color: self.color.map(Vec4::truncate),
+            edges: self.edges,
+            ground_shadow: self.ground_shadow,
             asset_roots: self.asset_root.clone(),
         }
     }
 
     /// An engine that shows `file`, or the default scenes.
     pub fn engine(&self, file: Option<&Path>) -> Result<Engine> {
-        let options = self.scene_options();
-        let playlist = match file {
-            Some(path) => Playlist::open(path, options),
-            None => Playlist::open_default(options),
-        };
-        let mut engine = Engine::new(self.size().x, self.size().y).with_playlist(playlist?)?;
+        self.engine_with(file, self.scene_options())
+    }
+
+    pub fn engine_with(&self, file: Option<&Path>, options: SceneOptions) -> Result<Engine> {
+        self.blank_engine().with_playlist(match file {
+            Some(path) => Playlist::open(path, options)?,
+            None => Playlist::open_default(options)?,
+        })
+    }
+
+    pub fn blank_engine(&self) -> Engine {
+        let mut engine = Engine::new(self.size().x, self.size().y);
         engine.set_simd(self.simd());
-        Ok(engine)
+        engine
     }
 }
 
@@ -157,13 +187,15 @@ pub fn print(line: impl std::fmt::Display) -> Result<()> {
 }
 
 /// Prints the playlist's warnings, and returns the files that no output may overwrite.
-pub fn warn_and_list_inputs(engine: &mut Engine) -> Vec<PathBuf> {
+pub fn warn_and_list_inputs(engine: &mut Engine) -> Inputs {
     let mut playlist = engine.world.resource_mut::<Playlist>();
     playlist.take_warnings().iter().for_each(|warning| complain("warning", warning));
-    playlist.inputs().to_vec()
+    let mut inputs = Inputs::default();
+    inputs.add(playlist.inputs());
+    inputs
 }
 
 /// Writes to standard error. Unlike `eprintln!`, it does not panic if that is closed.
-pub fn complain(kind: &str, message: &Error) {
+pub fn complain(kind: &str, message: &dyn std::fmt::Display) {
     writeln!(std::io::stderr(), "{kind}: {message}").ok();
 }

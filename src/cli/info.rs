@@ -12,8 +12,11 @@ use super::{
     common::{for_each_scene, print},
 };
 use crate::{
-    Bounds, GlobalTransform, LightSource, Mesh, Result, Transform, error::printable, load::Relief,
-    scene::Reliefs, systems,
+    Bounds, GlobalTransform, LightSource, Material, Mesh, Result, Transform,
+    error::printable,
+    load::Relief,
+    scene::{FileSpace, Reliefs},
+    systems,
 };
 
 const METRES_PER_MILE: f32 = 1609.344;
@@ -85,7 +88,10 @@ impl Branch {
 
     fn of_entity(world: &World, entity: Entity) -> Self {
         let entity = world.entity(entity);
-        let (mesh, global) = (entity.get::<Mesh>(), entity.get::<GlobalTransform>());
+        let mesh = entity
+            .get::<Mesh>()
+            .filter(|_| entity.get::<Material>().is_some_and(|material| !material.is_dressing));
+        let global = entity.get::<GlobalTransform>();
         let kind = if entity.contains::<LightSource>() {
             "light"
         } else if mesh.is_some() {
@@ -95,8 +101,12 @@ impl Branch {
         };
         let children =
             entity.get::<Children>().into_iter().flatten().map(|&child| Self::of_entity(world, child));
-        let own =
-            mesh.map(|mesh| (mesh.0.triangle_count(), global.map_or(Bounds::EMPTY, |global| global.bounds)));
+        let own = mesh.map(|mesh| {
+            (
+                mesh.0.triangle_count(),
+                global.map_or(Bounds::EMPTY, |global| world.resource::<FileSpace>().bounds(global.bounds)),
+            )
+        });
         Self::new(entity.get::<Name>().map_or(kind, Name::as_str), own, children)
     }
 

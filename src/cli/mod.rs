@@ -1,6 +1,7 @@
 //! The command line: one file for each command.
 
 mod bench;
+mod camera;
 mod common;
 mod info;
 mod parsers;
@@ -32,7 +33,7 @@ struct Arguments {
 #[derive(Subcommand)]
 enum Command {
     /// Draw a picture, with no display, GPU or driver
-    Render(render::Render),
+    Render(Box<render::Render>),
     /// Time whole frames
     Bench(bench::Bench),
     /// Print the structure of a scene or a model, with triangle counts and bounds
@@ -56,6 +57,8 @@ impl From<Error> for Failure {
 /// Runs the `rastrum` command with the process's arguments.
 pub fn main() -> ExitCode {
     let Arguments { command, view, common } = Arguments::parse();
+    // 130 is what a shell reports for an interrupted command.
+    ctrlc::set_handler(|| crate::output::discard_unfinished(130)).ok();
     let outcome = common.start_threads().and_then(|()| match command {
         None => view.run(&common),
         Some(Command::Render(render)) => render.run(&common),

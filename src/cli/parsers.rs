@@ -1,21 +1,60 @@
 //! The values of options.
 
-use clap::builder::{PossibleValuesParser, TypedValueParser};
-use glam::{U8Vec4, UVec2, Vec4};
+use std::ops::Range;
 
-use crate::limits;
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use glam::{DVec3, U8Vec4, UVec2, Vec4};
+
+use crate::{Axis, limits};
 
 /// Parses one of some names.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
     choices: &'static [(&'static str, T)],
 ) -> impl TypedValueParser<Value = T> {
+    named(choices).map(|(_, value)| value)
+}
+
+/// [`one_of`] that keeps the name too.
+pub fn named<T: Copy + Send + Sync + 'static>(
+    choices: &'static [(&'static str, T)],
+) -> impl TypedValueParser<Value = (&'static str, T)> {
     PossibleValuesParser::new(choices.iter().map(|(name, _)| name)).try_map(|given| {
-        choices
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(&given))
-            .map(|&(_, value)| value)
-            .ok_or("unknown name")
+        choices.iter().copied().find(|(name, _)| name.eq_ignore_ascii_case(&given)).ok_or("unknown name")
     })
+}
+
+pub fn axis(text: &str) -> Result<Axis, String> {
+    let axes = [
+        ("x", Axis::X),
+        ("y", Axis::Y),
+        ("z", Axis::Z),
+        ("-x", Axis::NegX),
+        ("-y", Axis::NegY),
+        ("-z", Axis::NegZ),
+    ];
+    let found =
+        axes.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.strip_prefix('+').unwrap_or(text)));
+    found.map(|&(_, axis)| axis).ok_or("expected x, y or z, with or without a sign".into())
+}
+
+pub fn range(text: &str) -> Result<Range<usize>, String> {
+    let end = |text: &str, open| if text.is_empty() { Some(open) } else { text.parse().ok() };
+    let range = text.split_once("..").and_then(|(from, to)| Some(end(from, 0)?..end(to, usize::MAX)?));
+    range
+        .filter(|range| !range.is_empty())
+        .ok_or("expected a range such as 0..100, which does not include its end".into())
+}
+
+pub fn rate(text: &str) -> Result<f64, String> {
+    Some(finite(text)?)
+        .filter(|rate| (0.01..=600.0).contains(rate))
+        .ok_or("expected from 0.01 to 600 frames a second".into())
+}
+
+pub fn field_of_view(text: &str) -> Result<f32, String> {
+    Some(positive(text)?)
+        .filter(|&degrees| degrees < 180.0)
+        .ok_or("expected an angle below 180 degrees".into())
 }
 
 pub fn size(text: &str) -> Result<UVec2, String> {
@@ -27,6 +66,12 @@ pub fn size(text: &str) -> Result<UVec2, String> {
 }
 
 pub fn color(text: &str) -> Result<Vec4, String> {
+    if let Ok(channels) = numbers::<3>(text) {
+        let in_range = channels.iter().all(|value| (0.0..=1.0).contains(value));
+        return in_range
+            .then_some(DVec3::from(channels).as_vec3().extend(1.0))
+            .ok_or("expected three values from 0 to 1".into());
+    }
     let digits = text.strip_prefix('#').unwrap_or(text);
     let rgb = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6 && !digits.starts_with('+'));
     Ok(U8Vec4::from((rgb.ok_or("expected a colour such as '#20a0ff'")? << 8 | 0xff).to_be_bytes()).as_vec4()
@@ -53,10 +98,7 @@ pub fn positive(text: &str) -> Result<f32, String> {
 }
 
 /// Numbers with commas between them.
-pub fn numbers<const N: usize>(text: &str) -> Result<[f32; N], String> {
-    let values = text
-        .split(',')
-        .map(|part| finite(part.trim()).map(|value| value as f32))
-        .collect::<Result<Vec<_>, _>>()?;
+pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
+    let values = text.split(',').map(|part| finite(part.trim())).collect::<Result<Vec<_>, _>>()?;
     values.try_into().map_err(|_| format!("expected {N} numbers with commas between them"))
 }

@@ -20,6 +20,13 @@ pub enum Projection {
         /// The vertical field of view, in degrees.
         fov: f32,
     },
+    /// A calibrated camera.
+    Pinhole {
+        /// The focal lengths fx and fy, in pixels.
+        focal: Vec2,
+        /// The principal point, in pixels from the picture's top left corner.
+        center: Vec2,
+    },
     /// Parallel rays.
     Orthographic {
         /// How much of the world fits from the top of the picture to the bottom.
@@ -122,20 +129,16 @@ impl Camera {
             let near = self.near.map_or(near, |given| given.max(near));
             (near, self.far.map_or(far, |given| given.min(far)).max(near + room))
         };
-        let lens = Lens {
-            size,
-            scale: Vec2::splat(self.scale(size)),
-            center: size.as_vec2() / 2.0,
-            perspective,
-            near,
-            far,
-            magnification: 1,
+        let (scale, center) = match self.projection {
+            Projection::Pinhole { focal, center } => (focal, center),
+            _ => (Vec2::splat(self.scale(size)), size.as_vec2() / 2.0),
         };
+        let lens = Lens { size, scale, center, perspective, near, far, magnification: 1 };
         View::new(view_from_world, lens)
     }
 
     pub(crate) fn is_perspective(&self) -> bool {
-        matches!(self.projection, Projection::Perspective { .. })
+        matches!(self.projection, Projection::Perspective { .. } | Projection::Pinhole { .. })
     }
 
     /// Pixels per unit: at a distance of 1 under perspective, otherwise everywhere.
@@ -143,6 +146,7 @@ impl Camera {
         match self.projection {
             Projection::Perspective { fov } => size.y as f32 / span(fov),
             Projection::Orthographic { height } => size.y as f32 / height,
+            Projection::Pinhole { focal, .. } => focal.y,
             Projection::Pixels { zoom } => zoom,
             Projection::Canvas { size: canvas } => (size.as_vec2() / canvas).min_element(),
         }
@@ -161,7 +165,8 @@ impl Camera {
     pub fn orbit(&mut self, degrees: Vec2) {
         let (up, axes) = (self.up.normalize_or(Vec3::Y), self.axes());
         let elevation = libm::asinf(up.dot(axes.z_axis.into()).clamp(-1.0, 1.0)).to_degrees();
-        let rise = (elevation + degrees.y).clamp(-89.9, 89.9) - elevation;
+        let rise =
+            if degrees == Vec2::ZERO { 0.0 } else { (elevation + degrees.y).clamp(-89.9, 89.9) - elevation };
         let turn = Quat::from_axis_angle(up, degrees.x.to_radians())
             * Quat::from_axis_angle(axes.x_axis.into(), -rise.to_radians());
         self.position = self.target + turn * (self.position - self.target);
@@ -179,7 +184,9 @@ impl Camera {
         let least = self.target.abs().max_element() * 1e-5;
         let usable = |length: f32| length > least && (1e-25..1e25).contains(&length);
         match self.projection {
-            Projection::Perspective { .. } if usable(self.distance() / factor) => {
+            Projection::Perspective { .. } | Projection::Pinhole { .. }
+                if usable(self.distance() / factor) =>
+            {
                 self.position = self.target + (self.position - self.target) / factor;
             }
             Projection::Orthographic { ref mut height } if usable(*height / factor) => *height /= factor,

@@ -112,6 +112,10 @@ impl Anchor {
     }
 }
 
+/// Marks a mesh that framing leaves no room for, such as the ground.
+#[derive(Clone, Component, Copy, Debug)]
+pub struct Unframed;
+
 /// The order in which meshes were spawned. At equal depth, the later is on top.
 #[derive(Clone, Component, Copy, Debug, Eq, Ord, PartialEq, PartialOrd)]
 pub struct Sequence(u64);

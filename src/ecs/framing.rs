@@ -31,14 +31,11 @@ impl Default for Framing {
 }
 
 impl Framing {
-    /// Moves `camera` to show these meshes, whose box is `bounds`.
-    pub(crate) fn fit(
-        self,
-        camera: &mut Camera,
-        size: UVec2,
-        bounds: Bounds,
-        meshes: &[(&Geometry, Affine3A)],
-    ) {
+    /// Moves `camera` to show these meshes, of which there is at least one.
+    pub(crate) fn fit(self, camera: &mut Camera, size: UVec2, meshes: &[(&Geometry, Affine3A)]) {
+        let bounds = meshes
+            .iter()
+            .fold(Bounds::EMPTY, |all, (geometry, place)| all.union(geometry.bounds().transformed(place)));
         let center = bounds.center();
         let radius =
             Some(bounds.half_size().as_dvec3().length() as f32).filter(|&radius| radius > 0.0).unwrap_or(1.0);
@@ -46,7 +43,8 @@ impl Framing {
         let fixed = matches!(camera.projection, Projection::Pixels { .. } | Projection::Canvas { .. });
         let (azimuth, elevation) =
             if fixed { (0.0, 0.0) } else { revealing_direction(meshes, center, radius) };
-        let back = direction(self.azimuth.unwrap_or(azimuth), self.elevation.unwrap_or(elevation));
+        let upright = Quat::from_rotation_arc(Vec3::Y, camera.up.normalize_or(Vec3::Y));
+        let back = upright * direction(self.azimuth.unwrap_or(azimuth), self.elevation.unwrap_or(elevation));
         (camera.target, camera.position) = (Vec3::ZERO, back);
         let axes = camera.axes();
 
@@ -58,7 +56,9 @@ impl Framing {
             Vec2::new(reach(Vec3::new(sign, 0.0, slope.x)), reach(Vec3::new(0.0, sign, slope.y)))
         };
         let (shift, half) = if self.all_around {
-            let turned = (0..24).map(|step| Mat3A::from_rotation_y((step as f32 * 15.0).to_radians()) * axes);
+            let turned = (0..24).map(|step| {
+                Mat3A::from_axis_angle(upright * Vec3::Y, (step as f32 * 15.0).to_radians()) * axes
+            });
             (
                 Vec2::ZERO,
                 turned.map(|axes| overhang(axes, 1.0).max(overhang(axes, -1.0))).fold(Vec2::ZERO, Vec2::max),
@@ -71,7 +71,7 @@ impl Framing {
 
         let mut distance = 2.0 * radius;
         match &mut camera.projection {
-            Projection::Perspective { .. } => {
+            Projection::Perspective { .. } | Projection::Pinhole { .. } => {
                 distance = (half / slope).max_element().max(reach(meshes, center, back) + 0.1 * radius);
             }
             Projection::Orthographic { height } => *height = (half / usable).max_element() * size.y as f32,

@@ -6,15 +6,17 @@ mod components;
 mod framing;
 mod motion;
 mod resources;
+mod survey;
 mod tally;
 
 pub use action::{Action, Actions};
 pub use camera::{Camera, Projection};
-pub use components::{Anchor, GlobalTransform, Mesh, Mounting, Sequence, Transform};
+pub use components::{Anchor, GlobalTransform, Mesh, Mounting, Sequence, Transform, Unframed};
 pub use framing::Framing;
 pub use motion::{Cycle, Motion, Orbit};
 pub use resources::{
     Clock, DrawEntry, DrawLists, FrameBuffer, Overlay, Presenter, Rasterizer, SceneBounds, SceneSettings,
     Screen, Viewport,
 };
+pub use survey::{ModelPart, Survey, objects};
 pub use tally::{Digit, Hits, Reading, Reveal, Tally};

@@ -59,6 +59,8 @@ pub struct DrawLists {
     pub(crate) passes: Vec<Pass>,
     pub(crate) entries: Vec<DrawEntry>,
     pub(crate) turns: Vec<f32>,
+    /// How far ahead of the camera its meshes begin and end, if anything needs to know.
+    pub(crate) depths: (f32, f32),
     pub(crate) captures: Vec<CaptureKind>,
 }
 

@@ -39,6 +39,17 @@ impl Lens {
         Self { size: self.size * factor, scale, center, magnification: self.magnification * factor, ..self }
     }
 
+    pub fn unmagnified(self) -> Self {
+        let factor = self.magnification as f32;
+        Self {
+            size: self.size / self.magnification,
+            scale: self.scale / factor,
+            center: self.center / factor,
+            magnification: 1,
+            ..self
+        }
+    }
+
     /// The corners in view space of what is seen between two distances: the near four, then the far.
     pub fn corners(&self, near: f32, far: f32) -> [Vec3; 8] {
         std::array::from_fn(|k| {
@@ -59,6 +70,15 @@ impl Lens {
         let middle = (self.size.as_vec2() / 2.0 - self.center) * pixel * Vec2::new(1.0, -1.0);
         Affine3A::from_translation(middle.extend(-distance))
             * Affine3A::from_scale((pixel * self.magnification as f32).extend(0.0))
+    }
+
+    /// In screen space, brings depths nearer by the width of this many pixels.
+    pub fn lift(&self, pixels: f32) -> Mat4 {
+        let step = pixels / self.scale.min_element();
+        match self.perspective {
+            true => Mat4::from_scale(Vec3::new(1.0, 1.0, 1.0 + step)),
+            false => Mat4::from_translation(Vec3::Z * (step / (self.far - self.near)).min(0.004)),
+        }
     }
 
     /// The near and far planes in screen space. What is seen has `plane · point >= 0`.

@@ -79,4 +79,16 @@ impl Format {
         let extension = path.extension().unwrap_or_default();
         EXTENSIONS.iter().any(|(known, _)| extension.eq_ignore_ascii_case(known) && *known != "png")
     }
+
+    pub fn has_side_files(path: &Path) -> bool {
+        has_extension(path, "obj gltf ply asc")
+    }
+
+    pub fn is_side_file(path: &Path) -> bool {
+        has_extension(path, "mtl bin prj png jpg jpeg tga bmp webp")
+    }
+}
+
+fn has_extension(path: &Path, extensions: &str) -> bool {
+    path.extension().is_some_and(|own| extensions.split(' ').any(|known| own.eq_ignore_ascii_case(known)))
 }

@@ -12,7 +12,7 @@ mod ply;
 mod side_files;
 mod source;
 mod stl;
-mod text;
+pub mod text;
 mod threemf;
 mod tri;
 

@@ -22,6 +22,19 @@ pub enum Axis {
     Y,
     /// +Z.
     Z,
+    /// -X.
+    NegX,
+    /// -Y.
+    NegY,
+    /// -Z.
+    NegZ,
+}
+
+impl Axis {
+    /// The unit vector along it.
+    pub fn vector(self) -> glam::Vec3 {
+        glam::Vec3::AXES[self as usize % 3] * if (self as usize) < 3 { 1.0 } else { -1.0 }
+    }
 }
 
 /// What sort of thing a file holds, which decides how it is shown on its own.

@@ -7,7 +7,7 @@ use std::{
 
 use image::{ExtendedColorType, codecs::jpeg::JpegEncoder};
 
-use super::Destination;
+use super::{Destination, Inputs};
 use crate::{Picture, Result};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -26,15 +26,15 @@ impl StillFormat {
         }
     }
 
+    pub fn extension(self) -> &'static str {
+        if self == Self::Png { "png" } else { "jpg" }
+    }
+
     pub fn encode(self, picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
         let (size, pixels) = (picture.size(), picture.pixels());
         match self {
             Self::Png => {
-                let mut encoder = png::Encoder::new(out, size.x, size.y);
-                encoder.set_color(png::ColorType::Rgba);
-                // Sixty times as fast as the default, for files 4% larger.
-                encoder.set_compression(png::Compression::Fast);
-                let mut writer = encoder.write_header()?;
+                let mut writer = png_encoder(out, size, png::ColorType::Rgba).write_header()?;
                 writer.write_image_data(pixels.as_flattened())?;
                 Ok(writer.finish()?)
             }
@@ -56,14 +56,26 @@ impl StillFormat {
     }
 }
 
+pub(super) fn png_encoder(
+    out: &mut dyn Write,
+    size: glam::UVec2,
+    color: png::ColorType,
+) -> png::Encoder<'static, &mut dyn Write> {
+    let mut encoder = png::Encoder::new(out, size.x, size.y);
+    encoder.set_color(color);
+    // Many times as fast as the default, for somewhat larger files.
+    encoder.set_compression(png::Compression::Fast);
+    encoder
+}
+
 impl Picture {
     /// Writes the picture as PNG or JPEG, by the path's extension.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_sparing(path.as_ref(), &[])
+        self.save_sparing(path.as_ref(), &Inputs::default())
     }
 
     /// [`Picture::save`], but never over one of `inputs`.
-    pub(crate) fn save_sparing(&self, path: &Path, inputs: &[std::path::PathBuf]) -> Result<()> {
+    pub(crate) fn save_sparing(&self, path: &Path, inputs: &Inputs) -> Result<()> {
         let format = StillFormat::of(path)
             .ok_or_else(|| crate::Error::in_file(path, "a picture's name must end in .png or .jpg"))?;
         Destination::new(path, inputs)?.write(|out| format.encode(self, out))

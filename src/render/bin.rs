@@ -25,7 +25,7 @@ pub struct Placed {
 }
 
 impl Placed {
-    fn new(draw: &Draw, pass: &Pass, screen_from_view: &Mat4, settings: &Settings) -> Self {
+    fn new(draw: &Draw, pass: &Pass, screen_from_view: &Mat4, settings: &Settings, inspected: bool) -> Self {
         let view_from_world =
             if draw.overlay { pass.view.lens.view_from_overlay() } else { pass.view.view_from_world };
         let view_from_model = view_from_world * *draw.world_from_model;
@@ -33,6 +33,16 @@ impl Placed {
             Shading::Unlit
         } else {
             Surface::shading_for(draw.geometry, draw.material, settings.shading)
+        };
+        // Inspections need a normal at each pixel.
+        let shading = match shading {
+            Shading::Unlit | Shading::Gouraud | Shading::Pbr
+                if inspected && !draw.overlay && draw.geometry.has_normals =>
+            {
+                Shading::Phong
+            }
+
+            _ => shading,
         };
         let one_sided = !matches!(pass.purpose, Purpose::Shadow { .. })
             && !draw.overlay
@@ -42,6 +52,12 @@ impl Placed {
             true if view_from_model.matrix3.as_dmat3().determinant() < 0.0 => Culled::CounterClockwise,
             true => Culled::Clockwise,
         };
+        let mut screen_from_model = *screen_from_view * view_from_model;
+        if shading == Shading::Wireframe && !draw.overlay {
+            // A stroke has one depth across its width, so it must stand clear of the face that it edges.
+            screen_from_model =
+                pass.view.lens.lift(2.0 * pass.view.lens.magnification as f32) * screen_from_model;
+        }
         let strokes = shading == Shading::Wireframe || draw.geometry.topology != Topology::Triangles;
         let line_width = if strokes {
             (draw.material.line_width * pass.view.lens.magnification as f32)
@@ -51,7 +67,7 @@ impl Placed {
         };
         Self {
             view_from_model,
-            screen_from_model: *screen_from_view * view_from_model,
+            screen_from_model,
             culled,
             shading,
             line_width,
@@ -90,9 +106,10 @@ impl Bins {
         draws: &[Draw],
         clipper: &Clipper,
         settings: &Settings,
+        inspected: bool,
     ) {
         let (lens, screen_from_view) = (&pass.view.lens, pass.view.lens.screen_from_view());
-        let place = |draw| Placed::new(draw, pass, &screen_from_view, settings);
+        let place = |draw| Placed::new(draw, pass, &screen_from_view, settings, inspected);
         draws.par_iter().with_min_len(1024).map(place).collect_into_vec(&mut self.placed);
         self.starts.clear();
         self.starts.push(0);

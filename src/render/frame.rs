@@ -10,7 +10,7 @@ use crate::{
     geometry::Geometry,
     limits,
     raster::Samples,
-    shade::{CaptureKind, Captured, LightSource, Material, Shading, ToneMap},
+    shade::{CaptureKind, Captured, DebugView, LightSource, Material, Shading, ToneMap},
     texture::{ColorSpace, Sky},
 };
 
@@ -83,6 +83,8 @@ pub struct Settings {
     pub hidden_surfaces: HiddenSurfaces,
     /// Replaces every material's shading.
     pub shading: Option<Shading>,
+    /// Shows one stage's results in place of the shaded picture.
+    pub debug_view: Option<DebugView>,
     /// Drops the back faces of every material, or of none.
     pub cull: Option<bool>,
     /// Whether the lights that have shadows cast them.
@@ -103,6 +105,7 @@ impl Default for Settings {
             color_space: ColorSpace::Linear,
             hidden_surfaces: HiddenSurfaces::DepthBuffer,
             shading: None,
+            debug_view: None,
             cull: None,
             shadows: true,
         }
@@ -161,6 +164,8 @@ pub struct Frame<'a> {
     pub settings: &'a Settings,
     pub lights: &'a [Light],
     pub captures: &'a [CaptureKind],
+    /// How far ahead of the camera the scene begins and ends, for [`DebugView::Depth`].
+    pub depths: (f32, f32),
     /// Shadow passes come first, each capture before the views that show it, and the picture last.
     pub passes: &'a [Pass],
     pub draws: &'a [Draw<'a>],

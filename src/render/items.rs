@@ -52,6 +52,7 @@ impl<'a> PassData<'a> {
             two_sided,
             overlay,
             captured,
+            index: draw,
         }
     }
 }

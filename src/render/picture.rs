@@ -39,6 +39,16 @@ impl Picture {
         &mut bytemuck::cast_slice_mut(&mut self.lines)[..self.size.element_product() as usize]
     }
 
+    /// Sets a rectangle's pixels, which `pixel` gives from the rectangle's own corner.
+    pub(crate) fn paste(&mut self, corner: UVec2, size: UVec2, pixel: impl Fn(UVec2) -> [u8; 4]) {
+        let width = self.size.x as usize;
+        for (y, row) in (0..size.y).zip(self.pixels_mut().chunks_mut(width).skip(corner.y as usize)) {
+            (0..size.x)
+                .zip(&mut row[corner.x as usize..])
+                .for_each(|(x, stored)| *stored = pixel(UVec2::new(x, y)));
+        }
+    }
+
     /// Changes the size, leaving the pixels undefined.
     pub(crate) fn resize(&mut self, size: UVec2) {
         self.size = size;

@@ -5,19 +5,19 @@ use std::{
     sync::Arc,
 };
 
-use glam::UVec2;
+use glam::{UVec2, Vec3};
 use hashbrown::DefaultHashBuilder;
 
 use super::{
-    Draw, Frame, Pass, Picture, Purpose, Settings,
+    Draw, Frame, Pass, Picture, Purpose, Settings, View,
     bin::Bins,
     crew::{Crew, Image},
     items::PassData,
-    resolve::{Rgba8, Texels},
+    resolve::{Numbers, Rgba8, Texels},
 };
 use crate::{
     raster::Samples,
-    shade::{Capture, Lighting, ShadowMap, ShadowView, Tone, ViewLight},
+    shade::{Capture, Inspection, Lighting, ShadowMap, ShadowView, Tone, ViewLight},
     simd::SimdLevel,
     texture::{Map, Texture, Wrap},
 };
@@ -52,6 +52,21 @@ impl Renderer {
         }
     }
 
+    /// Draws a frame's last pass again, one sample a pixel, with numbers in place of colours.
+    pub fn measure(&mut self, frame: &Frame, inspection: Inspection, numbers: &mut Vec<Vec3>) {
+        let Some(last) = frame.passes.last() else { return };
+        let lens = &last.view.lens.unmagnified();
+        let pass = &Pass { view: View { lens: *lens, ..last.view }, ..last.clone() };
+        let (draws, clipper) = (&frame.draws[pass.draws.clone()], pass.view.clipper());
+        self.bins.fill(self.level, pass, draws, &clipper, frame.settings, true);
+        let data = PassData { pass, draws, bins: &self.bins, clipper: &clipper, level: self.level };
+        let world_from_view = &pass.view.view_from_world.inverse();
+        let lighting = Lighting { inspection: Some(inspection), ..Lighting::dark(lens, world_from_view) };
+        numbers.resize(lens.size.element_product() as usize, Vec3::ZERO);
+        let image = Image { pixels: numbers, size: lens.size, stride: lens.size.x as usize };
+        self.crew.draw_colors(&data, &lighting, Samples::One, false, &Numbers, image);
+    }
+
     fn draw_shadow(&mut self, frame: &Frame, pass: &Pass, number: usize) {
         if self.maps.len() <= number {
             self.maps.push(ShadowMap::default());
@@ -63,7 +78,7 @@ impl Renderer {
             return;
         }
         self.passes_drawn += 1;
-        self.bins.fill(self.level, pass, draws, &clipper, frame.settings);
+        self.bins.fill(self.level, pass, draws, &clipper, frame.settings, false);
         let (map, size) = (&mut self.maps[number], pass.view.lens.size);
         map.resize(size);
         let data = PassData { pass, draws, bins: &self.bins, clipper: &clipper, level: self.level };
@@ -74,7 +89,8 @@ impl Renderer {
         let (draws, clipper, settings) =
             (&frame.draws[pass.draws.clone()], pass.view.clipper(), frame.settings);
         self.passes_drawn += 1;
-        self.bins.fill(self.level, pass, draws, &clipper, settings);
+        let inspection = settings.debug_view.map(|view| Inspection::Shown(view, frame.depths));
+        self.bins.fill(self.level, pass, draws, &clipper, settings, inspection.is_some());
         self.see_lights(frame, pass);
         let slot = if let Purpose::Capture { capture, face } = pass.purpose {
             Some((usize::from(capture), face))
@@ -95,6 +111,7 @@ impl Renderer {
             sky: settings.sky.as_deref(),
             background: settings.background.truncate(),
             captures: &self.captures,
+            inspection,
             tone: if slot.is_some() && tone != Tone::PLAIN { Tone::Unlimited } else { tone },
         };
         let Some((capture, face)) = slot else {
@@ -114,7 +131,7 @@ impl Renderer {
                 &data,
                 &lighting,
                 settings.antialias.samples(),
-                settings.show_sky,
+                settings.show_sky && inspection.is_none(),
                 &output,
                 image,
             );

@@ -154,6 +154,34 @@ impl Output for Texels {
     }
 }
 
+/// Three floats as they are, and zeros where there is nothing.
+pub struct Numbers;
+
+impl Output for Numbers {
+    type Pixel = Vec3;
+
+    #[simd]
+    #[inline(never)]
+    fn resolve<S: Simd>(&self, simd: S, sums: &mut Compositor, drawn: PixelRect, region: &mut Region<Vec3>) {
+        for (row, column) in (0..region.size().y.div_ceil(4))
+            .flat_map(|row| (0..BLOCK_COLUMNS as u32).map(move |column| (row, column)))
+        {
+            let Vectors { x, y, z } =
+                sums.take(simd, Cell { column, row }, drawn).unwrap_or(Colors::splat(simd, Vec4::ZERO)).rgb;
+            for line in 0..4 {
+                for (pixel, lane) in region
+                    .row(4 * row + line as u32)
+                    .iter_mut()
+                    .skip(4 * column as usize)
+                    .zip(4 * line..4 * line + 4)
+                {
+                    *pixel = Vec3::new(x[lane], y[lane], z[lane]);
+                }
+            }
+        }
+    }
+}
+
 /// Fills a region with pixels of one or two words, which `block` gives 4 x 4 at a time.
 #[inline(always)]
 pub fn write_blocks<S: Simd, T: bytemuck::Pod, const WORDS: usize>(

@@ -12,13 +12,13 @@ use super::{
     legend::add_legend,
     materials::MaterialEntry,
     meshes::{MeshContext, MeshEntry},
-    prepared::{Extras, Node, Scene},
+    prepared::{Extras, FileSpace, Node, Scene},
     schema::{EntityEntry, FileEntry, SceneEntry},
     studio,
 };
 use crate::{
     Result,
-    ecs::{Digit, Mesh, Reveal, Transform},
+    ecs::{Digit, Mesh, ModelPart, Reveal, Transform},
     geometry::{Align, DEFAULT_CREASE, Lettering, Random},
     limits,
     load::{Axis, Kind, MeshOptions, ReliefOptions},
@@ -51,7 +51,13 @@ pub fn build(
     let camera = camera(&entry.camera, up, &assets.text)?;
     // A camera that is placed takes the up axis as its own. Otherwise the scene is stood upright.
     let root = Node::upright(if camera.framing.is_some() { up } else { Axis::Y });
-    let scene = Scene { settings, camera, nodes: vec![root], reliefs: Vec::new() };
+    let scene = Scene {
+        settings,
+        camera,
+        space: FileSpace::new(&root, DVec3::ZERO),
+        nodes: vec![root],
+        reliefs: Vec::new(),
+    };
     let mut builder = Builder { scene, file, assets, seed: options.seed, inherited: Vec::new() };
     builder.add_all(&entry.entities, 0)?;
 
@@ -151,7 +157,7 @@ impl Builder<'_> {
             MeshContext { options, segments: entry.segments.map(|count| count.0), seed: self.seed },
         )?;
 
-        for part in &model.parts {
+        for (number, part) in model.parts.iter().enumerate() {
             // Files often have open or flipped faces.
             let mut material =
                 part.material.clone().unwrap_or(Material { double_sided: true, ..Material::default() });
@@ -162,6 +168,7 @@ impl Builder<'_> {
             let owner =
                 if whole { index } else { self.scene.add(Node::part(index, part, model.origin.as_vec3())) };
             let node = &mut self.scene.nodes[owner];
+            node.part = (!whole).then_some(ModelPart { continues: number > 0, nameless: true });
             node.mesh = Some((Mesh(part.geometry.clone()), Arc::new(material)));
             if let Some(reveal) = entry.reveal {
                 node.extras.get_or_insert_default().reveal =

@@ -1,6 +1,6 @@
 //! The `camera` of a scene.
 
-use glam::{Vec2, Vec3};
+use glam::Vec2;
 use serde::Deserialize;
 
 use super::{parse::SceneText, values::*};
@@ -62,7 +62,7 @@ pub fn camera(entry: &CameraEntry, up: Axis, text: &SceneText) -> Result<Camera>
             );
         }
         Some(position) => {
-            let up = entry.up.map_or(Vec3::AXES[up as usize], |up| up.0);
+            let up = entry.up.map_or(up.vector(), |up| up.0);
             camera = Camera {
                 position: position.0,
                 target,

@@ -43,9 +43,9 @@ impl CopiesEntry {
             Self::Row { step, .. } => (Affine3A::from_translation(step.0 * copy as f32), 0.0),
             Self::Ring { count, radius, axis } => {
                 let axis = axis.unwrap_or_default();
-                let outwards = if axis == Axis::X { Vec3::Y } else { Vec3::X } * radius.unwrap_or_default().0;
-                let turn =
-                    Affine3A::from_axis_angle(Vec3::AXES[axis as usize], TAU * copy as f32 / count as f32);
+                let outwards =
+                    if axis.vector().x != 0.0 { Vec3::Y } else { Vec3::X } * radius.unwrap_or_default().0;
+                let turn = Affine3A::from_axis_angle(axis.vector(), TAU * copy as f32 / count as f32);
                 (turn * Affine3A::from_translation(outwards), 0.0)
             }
             Self::Scatter { within, scale, tumble, .. } => {

@@ -44,6 +44,7 @@ pub struct MaterialEntry {
     emissive_map: Option<MapEntry>,
     reflectivity: Option<Fraction>,
     sky_only: Option<bool>,
+    shadow_only: Option<bool>,
     mirror: Option<Fraction>,
     refraction: Option<Index>,
     thickness: Option<Amount>,
@@ -162,6 +163,7 @@ impl MaterialEntry {
         );
         set(&mut effects.reflectivity, self.reflectivity.map(|share| share.0));
         set(&mut effects.sky_only, self.sky_only);
+        set(&mut effects.shadow_only, self.shadow_only);
         set(&mut effects.mirror, self.mirror.map(|share| share.0));
         set(&mut effects.refraction, self.refraction.map(|index| Some(index.0)));
         set(&mut effects.thickness, self.thickness.map(|share| Some(share.0)));

@@ -6,6 +6,7 @@ mod camera;
 mod census;
 mod copies;
 mod drawings;
+mod dressing;
 mod legend;
 mod lights;
 mod maps;
@@ -20,6 +21,6 @@ mod sky;
 mod studio;
 mod values;
 
-pub use options::SceneOptions;
+pub use options::{CameraOptions, SceneOptions};
 pub use playlist::Playlist;
-pub use prepared::Reliefs;
+pub use prepared::{FileSpace, Reliefs};

@@ -1,11 +1,12 @@
 //! Choices that override what a file says.
 
-use std::path::PathBuf;
+use std::{path::PathBuf, sync::Arc};
 
-use glam::Vec4;
+use glam::{DVec3, Vec3, Vec4};
 
-use super::prepared::Scene;
+use super::{dressing, prepared::Scene};
 use crate::{
+    ecs::{Framing, Projection},
     load::Axis,
     render::{Antialias, HiddenSurfaces},
     shade::Shading,
@@ -22,12 +23,20 @@ pub struct SceneOptions {
     pub antialias: Option<Antialias>,
     /// Whether back faces are dropped, whatever the materials say.
     pub cull: Option<bool>,
-    /// The background in sRGB, with an alpha of 1 or 0.
-    pub background: Option<Vec4>,
-    /// The axis of the file that points up.
-    pub up: Option<Axis>,
     /// How it is decided which triangle shows.
     pub hidden_surfaces: Option<HiddenSurfaces>,
+    /// The background in sRGB, with an alpha of 1 or 0.
+    pub background: Option<Vec4>,
+    /// One base colour, in sRGB, for every mesh.
+    pub color: Option<Vec3>,
+    /// Draws the edges of faces over them.
+    pub edges: bool,
+    /// Adds a soft shadow on invisible ground under the scene.
+    pub ground_shadow: bool,
+    /// The axis of the file that points up.
+    pub up: Option<Axis>,
+    /// Where to look from.
+    pub camera: CameraOptions,
     /// Added to every seed in the scene.
     pub seed: u64,
     /// Multiplies the heights of a grid that is opened on its own.
@@ -36,6 +45,29 @@ pub struct SceneOptions {
     pub sun: Option<(f32, f32)>,
     /// Further folders that models may read their materials and textures from.
     pub asset_roots: Vec<PathBuf>,
+}
+
+/// What to change in a scene's camera. Positions are in the file's own coordinates.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct CameraOptions {
+    /// Frames the scene from this many degrees past +Z, towards +X.
+    pub azimuth: Option<f32>,
+    /// Frames the scene from this many degrees above the horizon.
+    pub elevation: Option<f32>,
+    /// Magnifies.
+    pub zoom: Option<f32>,
+    /// Places the camera here.
+    pub position: Option<DVec3>,
+    /// What a placed camera looks at, instead of the middle of the scene.
+    pub target: Option<DVec3>,
+    /// The direction that points up in a placed camera's picture, instead of the up axis.
+    pub up: Option<Vec3>,
+    /// Perspective with this vertical field of view, in degrees.
+    pub fov: Option<f32>,
+    /// Parallel rays, or perspective.
+    pub orthographic: Option<bool>,
+    /// Leaves room for the scene to be seen from any azimuth.
+    pub all_around: bool,
 }
 
 impl SceneOptions {
@@ -48,6 +80,60 @@ impl SceneOptions {
         if let Some(color) = self.background {
             settings.background = settings.color_space.decode(color.truncate()).extend(color.w);
             settings.show_sky = false;
+        }
+        if let Some(color) = self.color.map(|color| settings.color_space.decode(color)) {
+            let meshes = scene
+                .nodes
+                .iter_mut()
+                .filter_map(|node| node.mesh.as_mut())
+                .filter(|(mesh, _)| !mesh.0.is_drawing);
+            meshes.for_each(|(_, material)| Arc::make_mut(material).color = color);
+        }
+        self.camera.apply(scene);
+        if self.edges {
+            dressing::add_edges(scene);
+        }
+        if self.ground_shadow {
+            dressing::add_ground_shadow(scene);
+        }
+    }
+}
+
+impl CameraOptions {
+    fn apply(&self, scene: &mut Scene) {
+        let middle = self.position.map(|_| scene.bounds().center());
+        let (camera, space) = (&mut scene.camera, scene.space);
+        if let Some((position, middle)) = self.position.zip(middle) {
+            (camera.position, camera.target) =
+                (space.point(position), self.target.map_or(middle, |target| space.point(target)));
+            (camera.up, camera.framing) = (self.up.map_or(camera.up, |up| space.world_from_file * up), None);
+            (camera.near, camera.far) = (Some(0.0), None);
+        } else if self.azimuth.or(self.elevation).is_some() {
+            let framing = camera.framing.unwrap_or_default();
+            camera.framing = Some(Framing {
+                azimuth: self.azimuth.or(framing.azimuth),
+                elevation: self.elevation.or(framing.elevation),
+                ..framing
+            });
+            (camera.near, camera.far) = (None, None);
+        }
+        // The picture's size cancels out of these.
+        let any_size = glam::UVec2::splat(720);
+        if self.orthographic == Some(false) && !camera.is_perspective() {
+            camera.toggle_projection(any_size);
+        }
+        if let Some(fov) = self.fov {
+            camera.projection = Projection::Perspective { fov };
+        }
+        if self.orthographic == Some(true) && camera.is_perspective() {
+            camera.toggle_projection(any_size);
+        }
+        match &mut camera.framing {
+            Some(framing) => {
+                (framing.zoom, framing.all_around) =
+                    (framing.zoom * self.zoom.unwrap_or(1.0), framing.all_around || self.all_around)
+            }
+            None => camera.zoom(self.zoom.unwrap_or(1.0)),
         }
     }
 }

@@ -110,6 +110,11 @@ impl Playlist {
         Ok(())
     }
 
+    /// Removes the world's current scene, and frees its meshes if nothing else holds them.
+    pub fn clear(world: &mut World) {
+        Scene::default().spawn(world);
+    }
+
     /// Has the scenes that are shown from now on use other random numbers.
     pub fn reseed(&mut self) {
         self.options.seed = self.options.seed.wrapping_add(1);

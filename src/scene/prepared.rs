@@ -4,10 +4,11 @@
 use std::{ops::Range, sync::Arc};
 
 use bevy_ecs::prelude::*;
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, DVec3, Mat3, Vec3};
 
 use crate::{
     ecs::*,
+    geometry::Bounds,
     load::{Axis, Part, Relief},
     render::Settings,
     shade::{LightSource, Material},
@@ -24,6 +25,32 @@ pub struct Scene {
     /// Parents come before their children.
     pub nodes: Vec<Node>,
     pub reliefs: Vec<Relief>,
+    pub space: FileSpace,
+}
+
+/// How the file's own coordinates lie in the world, where it may be stood upright and recentred.
+#[derive(Clone, Copy, Default, Resource)]
+pub struct FileSpace {
+    pub world_from_file: Mat3,
+    /// The point of the file that is the world's origin.
+    pub origin: DVec3,
+}
+
+impl FileSpace {
+    pub fn new(root: &Node, origin: DVec3) -> Self {
+        Self { world_from_file: root.transform.matrix().matrix3.into(), origin }
+    }
+
+    /// A box of the world in the file's coordinates.
+    pub fn bounds(&self, in_world: Bounds) -> Bounds {
+        let corners = [in_world.min, in_world.max]
+            .map(|corner| ((self.world_from_file.transpose() * corner).as_dvec3() + self.origin).as_vec3());
+        if in_world.is_finite() { Bounds::around(corners) } else { in_world }
+    }
+
+    pub fn point(&self, in_file: DVec3) -> Vec3 {
+        self.world_from_file * (in_file - self.origin).as_vec3()
+    }
 }
 
 /// The elevation grids in the current scene.
@@ -41,6 +68,7 @@ pub struct Node {
     pub motion: Option<Box<Motion>>,
     pub mesh: Option<(Mesh, Arc<Material>)>,
     pub light: Option<Box<LightSource>>,
+    pub part: Option<ModelPart>,
     pub extras: Option<Box<Extras>>,
 }
 
@@ -50,6 +78,7 @@ pub struct Extras {
     pub reveal: Option<Reveal>,
     pub hits: Option<Hits>,
     pub digit: Option<Digit>,
+    pub unframed: bool,
 }
 
 impl Node {
@@ -59,6 +88,9 @@ impl Node {
             Axis::X => Vec3::Z * 90.0,
             Axis::Y => Vec3::ZERO,
             Axis::Z => Vec3::X * -90.0,
+            Axis::NegX => Vec3::Z * -90.0,
+            Axis::NegY => Vec3::X * 180.0,
+            Axis::NegZ => Vec3::X * 90.0,
         };
         Self { transform: Transform { rotation, ..Transform::default() }, ..Self::default() }
     }
@@ -89,6 +121,27 @@ impl Scene {
         parents.filter(|parent| nodes.contains(parent)).for_each(|parent| *parent += shift);
     }
 
+    /// Each mesh that is not anchored, and where it is before anything moves.
+    pub fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, Affine3A)> {
+        let mut matrices: Vec<Option<Affine3A>> = Vec::with_capacity(self.nodes.len());
+        self.nodes.iter().filter_map(move |node| {
+            let parent = node
+                .parent
+                .map_or(node.anchor.is_none().then_some(Affine3A::IDENTITY), |parent| matrices[parent]);
+            matrices.push(
+                parent.map(|parent| parent * node.mounting.unwrap_or_default() * node.transform.matrix()),
+            );
+            Some((&node.mesh.as_ref()?.0, matrices[matrices.len() - 1]?))
+        })
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.placed_meshes()
+            .map(|(mesh, place)| mesh.0.bounds().transformed(&place))
+            .filter(Bounds::is_finite)
+            .fold(Bounds::EMPTY, Bounds::union)
+    }
+
     pub fn triangle_count(&self) -> u64 {
         self.nodes
             .iter()
@@ -105,6 +158,7 @@ impl Scene {
         }
         world.insert_resource(SceneSettings(self.settings));
         world.insert_resource(self.camera);
+        world.insert_resource(self.space);
         world.insert_resource(Reliefs(self.reliefs));
 
         let mut entities: Vec<Entity> = Vec::with_capacity(self.nodes.len());
@@ -120,12 +174,14 @@ impl Scene {
             insert(&mut entity, node.name.map(|name| Name::new(name.to_string())));
             insert(&mut entity, node.mounting.map(Mounting));
             insert(&mut entity, node.anchor);
+            insert(&mut entity, node.part);
             insert(&mut entity, node.motion.map(|motion| *motion));
             insert(&mut entity, node.light.map(|light| *light));
             if let Some(extras) = node.extras {
                 insert(&mut entity, extras.reveal);
                 insert(&mut entity, extras.hits);
                 insert(&mut entity, extras.digit);
+                insert(&mut entity, extras.unframed.then_some(Unframed));
             }
             entities.push(entity.id());
         }

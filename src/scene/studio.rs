@@ -7,10 +7,10 @@ use glam::Vec3;
 use super::{
     SceneOptions,
     legend::add_legend,
-    prepared::{Node, Scene},
+    prepared::{FileSpace, Node, Scene},
 };
 use crate::{
-    ecs::{Anchor, Framing, Mesh, Projection},
+    ecs::{Anchor, Framing, Mesh, ModelPart, Projection},
     geometry::Topology,
     load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
     render::{Antialias, Settings},
@@ -36,16 +36,23 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     let settings = Settings { background, ambient, antialias: Antialias::Msaa4, ..Settings::default() };
     let mut scene = Scene { settings, ..Scene::default() };
     let root = scene.add(Node::upright(options.up.unwrap_or(model.up)));
+    scene.space = FileSpace::new(&scene.nodes[root], model.origin);
     // The fewer points a cloud has, the larger they are drawn.
     let elements: usize = model.parts.iter().map(|part| part.geometry.triangle_count()).sum();
     let point_size = (400.0 / (elements as f32).sqrt()).clamp(1.5, 3.0);
-    for part in &model.parts {
+    for (number, part) in model.parts.iter().enumerate() {
+        let is_same = |other: &Part| other.name == part.name && other.model_from_part == part.model_from_part;
+        let continues = model.parts[..number].last().is_some_and(is_same);
         let mut material = part.material.clone().unwrap_or_else(|| default_material(part));
         if part.geometry.topology == Topology::Points {
             material.line_width = point_size;
         }
         let mesh = Some((Mesh(part.geometry.clone()), Arc::new(material)));
-        scene.add(Node { mesh, ..Node::part(root, part, Vec3::ZERO) });
+        scene.add(Node {
+            mesh,
+            part: Some(ModelPart { continues, nameless: false }),
+            ..Node::part(root, part, Vec3::ZERO)
+        });
     }
 
     match &model.kind {

@@ -12,10 +12,7 @@ pub fn find_arriving<S: Simd>(
     fragments: &mut [Fragments<S>],
     lookups: &mut Lookups<S>,
 ) {
-    match light.soft {
-        true => shadow::find_lit::<S, true>(simd, lighting, light, fragments),
-        false => shadow::find_lit::<S, false>(simd, lighting, light, fragments),
-    }
+    shadow::find_lit(simd, lighting, light, fragments);
     if let Some(beam) = &light.beam {
         narrow(simd, lighting, beam, fragments, lookups);
     }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use glam::{Affine3A, Vec2, Vec3};
 
-use super::{Capture, ShadowMap, ShadowView, Tone};
+use super::{Capture, Inspection, ShadowMap, ShadowView, Tone};
 use crate::{
     geometry::Lens,
     texture::{Map, Sky},
@@ -159,4 +159,26 @@ pub struct Lighting<'a> {
     /// The views that were drawn for mirrors and glass. The one being drawn is missing.
     pub captures: &'a [Option<Capture>],
     pub tone: Tone,
+    /// What to give in place of shading, if anything.
+    pub inspection: Option<Inspection>,
+}
+
+impl<'a> Lighting<'a> {
+    /// No light at all.
+    pub fn dark(lens: &'a Lens, world_from_view: &'a Affine3A) -> Self {
+        let (ambient, background, lights, shadows, maps, sky, captures, inspection) = Default::default();
+        Self {
+            lens,
+            world_from_view,
+            ambient,
+            lights,
+            shadows,
+            maps,
+            sky,
+            background,
+            captures,
+            tone: Tone::PLAIN,
+            inspection,
+        }
+    }
 }

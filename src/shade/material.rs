@@ -58,6 +58,9 @@ pub struct Material {
     pub casts_shadow: bool,
     /// The width of wireframes, lines and points, in pixels.
     pub line_width: f32,
+    /// Whether it only dresses up the scene, as edge lines do. It then keeps its own shading, and
+    /// is left out of depths and masks.
+    pub is_dressing: bool,
     /// Everything that most materials do without.
     pub effects: Option<Arc<Effects>>,
 }
@@ -85,6 +88,8 @@ pub struct Effects {
     pub reflectivity: f32,
     /// Whether `reflectivity` shows only the sky, which saves drawing the scene six more times.
     pub sky_only: bool,
+    /// Makes the surface invisible, apart from the shadows on it, which are as dark as its alpha.
+    pub shadow_only: bool,
     /// The share of the colour that is a true mirror image, where the mesh is flat.
     pub mirror: f32,
     /// Makes the surface glass with this index of refraction.
@@ -110,6 +115,7 @@ impl Default for Material {
             double_sided: false,
             casts_shadow: true,
             line_width: 1.0,
+            is_dressing: false,
             effects: None,
         }
     }
@@ -119,6 +125,13 @@ impl Material {
     /// The effects, to change. It makes them, or a copy of its own, if need be.
     pub fn effects_mut(&mut self) -> &mut Effects {
         Arc::make_mut(self.effects.get_or_insert_default())
+    }
+
+    /// Whether anything shows through it, apart from a cut-out's holes.
+    pub(crate) fn is_translucent(&self) -> bool {
+        self.alpha < 1.0
+            || self.has_translucent_texture()
+            || self.effects.as_ref().is_some_and(|effects| effects.shadow_only)
     }
 
     pub(crate) fn has_translucent_texture(&self) -> bool {
@@ -139,6 +152,7 @@ impl Effects {
             || self.reflects()
             || self.emissive != Vec3::ZERO
             || self.sky_only
+            || self.shadow_only
             || self.thickness.is_some())
         .then(|| Arc::new(self))
     }

@@ -3,6 +3,7 @@ mod cutout;
 mod displace;
 mod fragments;
 mod gouraud;
+mod inspect;
 mod interpolate;
 mod light;
 mod lighting;
@@ -19,6 +20,7 @@ mod tone;
 
 pub use cutout::Cutout;
 pub use displace::Displacement;
+pub use inspect::{DebugView, Inspection};
 pub use light::{LightKind, LightSource, Lighting, ViewLight, looking_along};
 pub use mapping::{Checker, Mapping};
 pub use material::{Effects, Material, Shading};

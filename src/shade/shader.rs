@@ -6,11 +6,12 @@ use super::{
     Lighting, Shading, Surface, Tone, beam,
     fragments::Fragments,
     gouraud::Gouraud,
+    inspect::{self, Inspection},
     interpolate::{Interpolator, Rays, Tables},
     lighting,
     lookups::Lookups,
     maps::Textured,
-    pbr,
+    pbr, shadow,
     surface::Fitted,
     surroundings,
 };
@@ -124,12 +125,19 @@ impl<S: Simd> Shader<S> {
             effects.normal_map.iter().for_each(|(map, strength)| batch.normal_map(simd, map, *strength));
             effects.bump_map.iter().for_each(|(map, height)| batch.bump_map(simd, map, *height));
         }
+        if let Some(inspection) = lighting.inspection.filter(|_| !surface.overlay) {
+            return self.inspect(simd, inspection, surface, lighting, count);
+        }
+        if effects.is_some_and(|effects| effects.shadow_only) {
+            shadow::keep_only_shadows(simd, lighting, batch.fragments);
+        }
         if surface.has_normals() && surface.shading != Shading::Gouraud {
             lighting::begin(simd, surface, lighting.ambient, batch.fragments);
             if surface.shading == Shading::Pbr {
                 pbr::begin(simd, surface, lighting, batch);
             }
-            for light in lighting.lights.iter().filter(|_| surface.is_lit()) {
+            for light in lighting.lights.iter().filter(|light| surface.is_lit() && light.power != Vec3::ZERO)
+            {
                 if light.is_filtered() {
                     beam::find_arriving(simd, lighting, light, batch.fragments, batch.lookups);
                 }
@@ -164,6 +172,21 @@ impl<S: Simd> Shader<S> {
                 rgb += fragments.added;
             }
             store(&mut self.output, packet, Colors { rgb: tone.apply(rgb), ..fragments.base });
+        }
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn inspect(
+        &mut self,
+        _simd: S,
+        inspection: Inspection,
+        surface: &Surface,
+        lighting: &Lighting,
+        count: usize,
+    ) {
+        for (packet, fragments) in self.fragments[..count].iter().enumerate() {
+            store(&mut self.output, packet, inspect::colors(inspection, surface, lighting, fragments));
         }
     }
 

@@ -40,13 +40,14 @@ impl ShadowView {
     pub fn new(lens: &Lens, light_from_view: glam::DAffine3) -> Self {
         // Texel centres become whole numbers.
         let shifted = Lens { center: lens.center - 0.5, ..*lens };
-        let mut rows = (shifted.screen_from_view().as_dmat4() * light_from_view).as_mat4().transpose();
         // Rounding must not shadow a surface that faces the light, so it moves half a texel nearer.
-        let half_texel = 0.5 / lens.scale.min_element();
-        match lens.perspective {
-            true => rows.z_axis *= 1.0 + half_texel,
-            false => rows.z_axis.w += half_texel / (lens.far - lens.near) + 4.0 * f32::EPSILON,
+        let mut rows = ((lens.lift(0.5) * shifted.screen_from_view()).as_dmat4() * light_from_view)
+            .as_mat4()
+            .transpose();
+        if !lens.perspective {
+            rows.z_axis.w += 4.0 * f32::EPSILON;
         }
+
         Self { rows, perspective: lens.perspective }
     }
 }
@@ -54,9 +55,36 @@ impl ShadowView {
 /// Sets each fragment's `arriving` to the share of `light` that no caster blocks.
 ///
 /// A light may have several maps. A fragment uses the first that it falls in.
+#[inline(always)]
+pub fn find_lit<S: Simd>(simd: S, lighting: &Lighting, light: &ViewLight, fragments: &mut [Fragments<S>]) {
+    match light.soft {
+        true => look_up::<S, true>(simd, lighting, light, fragments),
+        false => look_up::<S, false>(simd, lighting, light, fragments),
+    }
+}
+
+/// Makes the fragments black, and transparent as far as every light reaches them.
 #[simd]
 #[inline(never)]
-pub fn find_lit<S: Simd, const SOFT: bool>(
+pub fn keep_only_shadows<S: Simd>(simd: S, lighting: &Lighting, fragments: &mut [Fragments<S>]) {
+    for fragments in fragments.iter_mut() {
+        fragments.kept = floats(simd, 1.0);
+    }
+    for light in lighting.lights.iter().filter(|light| !light.shadows.is_empty()) {
+        find_lit(simd, lighting, light, fragments);
+        for fragments in fragments.iter_mut() {
+            fragments.kept *= fragments.arriving.x;
+        }
+    }
+    for Fragments { base, kept, .. } in fragments {
+        (base.rgb, base.alpha) =
+            (Vectors::splat(simd, glam::Vec3::ZERO), base.alpha * (1.0 - *kept).saturate());
+    }
+}
+
+#[simd]
+#[inline(never)]
+fn look_up<S: Simd, const SOFT: bool>(
     simd: S,
     lighting: &Lighting,
     light: &ViewLight,

@@ -19,12 +19,15 @@ pub struct Surface<'a> {
     /// Whether it lies on the finished picture, where exposure does not apply.
     pub overlay: bool,
     pub captured: Captured,
+    /// Its place among the pass's draws.
+    pub index: usize,
 }
 
 impl Surface<'_> {
     /// The shading of a draw, given the one that the viewer asks for everywhere, if any.
     pub fn shading_for(geometry: &Geometry, material: &Material, everywhere: Option<Shading>) -> Shading {
-        let wanted = everywhere.filter(|_| !geometry.is_drawing).unwrap_or(material.shading);
+        let wanted =
+            everywhere.filter(|_| !geometry.is_drawing && !material.is_dressing).unwrap_or(material.shading);
         match geometry.topology {
             _ if geometry.inside.is_some() && wanted == Shading::Wireframe => Shading::Unlit,
             // Gouraud shading has no normal at each pixel to bend or reflect in.

@@ -73,7 +73,7 @@ impl<T> Region<'_, T> {
 
     /// Row `y` of the square, or nothing below its last row.
     #[inline(always)]
-    fn row(&mut self, y: u32) -> &mut [T] {
+    pub fn row(&mut self, y: u32) -> &mut [T] {
         if y >= self.size.y {
             return &mut [];
         }

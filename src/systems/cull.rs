@@ -9,7 +9,7 @@ use crate::{
     geometry::Bounds,
     limits,
     render::{Light, Pass, Purpose, ShadowPlanner, View},
-    shade::{LightSource, Material},
+    shade::{DebugView, LightSource, Material},
 };
 
 /// A mesh, as far as culling cares.
@@ -43,7 +43,7 @@ pub fn cull(
 ) {
     let (lists, settings) = (&mut *lists, &settings.0);
     let shadows = settings.shadows && lights.iter().any(|(light, _)| light.shadows);
-    scratch.gather(&meshes, clock.seconds, shadows);
+    scratch.gather(&meshes, clock.seconds, shadows, settings.debug_view == Some(DebugView::Overdraw));
     let Scratch { candidates, casters, reflections } = &mut *scratch;
     lists.clear();
 
@@ -51,11 +51,10 @@ pub fn cull(
     let mut view = camera.view(size, &scene.0);
     view.lens = view.lens.magnified(settings.antialias.supersampling(size));
 
-    let planner = ShadowPlanner {
-        casters,
-        camera: &view,
-        depths: if shadows { depth_range(&view, candidates) } else { (0.0, 0.0) },
-    };
+    if shadows || settings.debug_view.is_some() {
+        lists.depths = depth_range(&view, candidates);
+    }
+    let planner = ShadowPlanner { casters, camera: &view, depths: lists.depths };
     for (source, &GlobalTransform { world_from_model: world_from_light, .. }) in &lights {
         let (first, purpose) = (lists.passes.len(), Purpose::Shadow { soft: source.softness > 0.0 });
         if shadows && source.shadows {
@@ -89,7 +88,7 @@ pub fn cull(
 }
 
 impl Scratch {
-    fn gather(&mut self, meshes: &Query<Drawable>, seconds: f64, shadows: bool) {
+    fn gather(&mut self, meshes: &Query<Drawable>, seconds: f64, shadows: bool, see_through: bool) {
         self.candidates.clear();
         self.casters.clear();
         for (entity, Mesh(geometry), material, global, &sequence, reveal) in meshes {
@@ -99,8 +98,8 @@ impl Scratch {
             let (overlay, effects) = (global.overlay, material.effects.as_deref());
             let entry = DrawEntry {
                 entity,
-                blended: material.cutout.is_none()
-                    && (material.alpha < 1.0 || material.has_translucent_texture() || geometry.translucent),
+                blended: material.cutout.is_none() && (material.is_translucent() || geometry.translucent)
+                    || see_through,
                 overlay,
                 reflects: effects.is_some_and(|effects| effects.reflects()) && !overlay,
                 shown: reveal.map_or(u32::MAX, |reveal| reveal.shown(seconds)),

@@ -42,5 +42,6 @@ pub fn world(width: u32, height: u32) -> World {
     world.init_resource::<FrameBuffer>();
     world.init_resource::<Overlay>();
     world.init_resource::<Tally>();
+    world.init_resource::<Survey>();
     world
 }

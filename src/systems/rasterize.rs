@@ -5,7 +5,7 @@ use bevy_ecs::prelude::*;
 use crate::{
     ecs::*,
     render::{Draw, Frame},
-    shade::Material,
+    shade::{Inspection, Material},
 };
 
 /// The memory of the last frame's draws. It is empty between frames, when nothing can be borrowed.
@@ -18,6 +18,7 @@ pub fn rasterize(
     (lists, settings): (Res<DrawLists>, Res<SceneSettings>),
     mut rasterizer: ResMut<Rasterizer>,
     mut frame_buffer: ResMut<FrameBuffer>,
+    mut survey: ResMut<Survey>,
     mut spare: Local<Spare>,
 ) {
     let mut draws = emptied(std::mem::take(&mut spare.0));
@@ -39,15 +40,32 @@ pub fn rasterize(
             }
         },
     ));
-    let frame = Frame {
-        settings: &settings.0,
-        lights: &lists.lights,
-        captures: &lists.captures,
-        passes: &lists.passes,
-        draws: &draws,
-    };
-    rasterizer.0.render(&frame, &mut frame_buffer.0);
+    rasterizer.0.render(&frame_of(&settings, &lists, &draws), &mut frame_buffer.0);
+    if survey.depths || survey.normals {
+        let Survey { depths, normals, size, distances, directions, entities } = &mut *survey;
+        *size = frame_buffer.0.size();
+        entities.clear();
+        entities.extend(lists.entries[lists.camera_draws()].iter().map(|entry| entry.entity));
+        // Translucent things write no depth, and edges that are drawn over a mesh are not part of it.
+        for draw in draws.iter_mut().filter(|draw| draw.blended || draw.overlay || draw.material.is_dressing)
+        {
+            draw.shown = 0;
+        }
+        let frame = frame_of(&settings, &lists, &draws);
+        for (wanted, inspection, numbers) in
+            [(*depths, Inspection::Distances, distances), (*normals, Inspection::Normals, directions)]
+        {
+            if wanted {
+                rasterizer.0.measure(&frame, inspection, numbers);
+            }
+        }
+    }
     spare.0 = emptied(draws);
+}
+
+fn frame_of<'a>(settings: &'a SceneSettings, lists: &'a DrawLists, draws: &'a [Draw]) -> Frame<'a> {
+    let DrawLists { lights, passes, captures, depths, .. } = lists;
+    Frame { settings: &settings.0, lights, captures, depths: *depths, passes, draws }
 }
 
 /// The same allocation for draws of another lifetime: the standard library collects in place.

@@ -15,15 +15,19 @@ type Authored = (
 type IsRoot = (With<Transform>, Without<ChildOf>);
 type Placed = (&'static mut GlobalTransform, Option<&'static Mesh>, Option<&'static Children>);
 
+type Framed = Query<'static, 'static, (&'static GlobalTransform, &'static Mesh), Without<Unframed>>;
+type Entities = (
+    Query<'static, 'static, Authored>,
+    Query<'static, 'static, Placed>,
+    Scoreboard<'static, 'static>,
+    Framed,
+);
+
 /// The entities that `transform` walks.
 #[derive(SystemParam)]
 pub struct Hierarchy<'w, 's> {
     roots: Query<'w, 's, (Entity, Option<&'static Anchor>), IsRoot>,
-    entities: ParamSet<
-        'w,
-        's,
-        (Query<'static, 'static, Authored>, Query<'static, 'static, Placed>, Scoreboard<'static, 'static>),
-    >,
+    entities: ParamSet<'w, 's, Entities>,
     /// Entities still to visit, each with its parent's matrix.
     pending: Local<'s, Vec<(Entity, Affine3A)>>,
 }
@@ -45,13 +49,14 @@ pub fn transform(
     }
     bounds.0 = hierarchy.place(false, |anchor| anchor.is_none().then_some(Affine3A::IDENTITY));
 
-    if let Some(framing) = camera.framing.filter(|_| bounds.0.is_finite()) {
-        let entities = hierarchy.entities.p1();
-        let placed = entities.iter().filter(|(global, ..)| global.bounds.is_finite() && !global.overlay);
-        let meshes: Vec<_> =
-            placed.filter_map(|(global, mesh, _)| Some((&*mesh?.0, global.world_from_model))).collect();
-        camera.framing = None;
-        framing.fit(&mut camera, viewport.0, bounds.0, &meshes);
+    if let Some(framing) = camera.framing {
+        let entities = hierarchy.entities.p3();
+        let placed = entities.iter().filter(|(global, _)| global.bounds.is_finite() && !global.overlay);
+        let meshes: Vec<_> = placed.map(|(global, mesh)| (&*mesh.0, global.world_from_model)).collect();
+        if !meshes.is_empty() {
+            camera.framing = None;
+            framing.fit(&mut camera, viewport.0, &meshes);
+        }
     }
     let matrix = |anchor: Anchor| anchor.world_from_anchor(&camera, viewport.0.as_vec2());
     bounds.0 = bounds.0.union(

@@ -1,0 +1,58 @@
+//! Several labelled views in one picture.
+
+use std::sync::Arc;
+
+use glam::{UVec2, Vec3};
+
+use crate::{
+    Anchor, Camera, Engine, Framing, Material, Mesh, Picture, SceneSettings, Transform, Viewport,
+    geometry::{Align, Lettering},
+};
+
+/// Takes each view's name, azimuth and elevation. The sheet has the size of the engine's viewport.
+pub fn draw(engine: &mut Engine, views: &[(&str, (f32, f32))], seconds: f64) -> Picture {
+    let (size, camera) = (engine.world.resource::<Viewport>().0, engine.world.resource::<Camera>().clone());
+    let count = views.len() as u32;
+    let grid = |columns: u32| UVec2::new(columns, count.div_ceil(columns));
+    let grid = grid((1..=count).max_by_key(|&columns| (size / grid(columns)).min_element()).unwrap_or(1));
+
+    let background = engine.world.resource::<SceneSettings>().0.background;
+    let ink = Vec3::splat(if background.w == 0.0 { 0.2 } else { f32::from(background.y < 0.25) });
+    let mut sheet = Picture::default();
+    sheet.resize(size);
+    for place in 0..grid.element_product() {
+        // The cells share out any odd pixels.
+        let cell = UVec2::new(place % grid.x, place / grid.x);
+        let (corner, end) = (size * cell / grid, size * (cell + 1) / grid);
+        let cell_size = (end - corner).max(UVec2::ONE);
+        engine.world.insert_resource(Viewport(cell_size));
+        let Some(&(name, (azimuth, elevation))) = views.get(place as usize) else {
+            let blank = engine.background_pixel();
+            sheet.paste(corner, end - corner, |_| blank);
+            continue;
+        };
+        let framing = camera.framing.unwrap_or_default();
+        let framing = Some(Framing {
+            azimuth: Some(azimuth),
+            elevation: Some(elevation),
+            zoom: 0.92 * framing.zoom,
+            ..framing
+        });
+        engine.world.insert_resource(Camera { framing, near: None, far: None, ..camera.clone() });
+
+        // Letters of whole pixels stay sharp.
+        let (unit, letters) =
+            (720.0 / cell_size.min_element() as f32, if cell_size.min_element() < 300 { 14.0 } else { 20.0 });
+        let text = Mesh(Arc::new(Lettering { size: letters, align: Align::Left }.geometry(name)));
+        let at = Transform { scale: Vec3::splat(unit), ..Transform::at(8.0 * unit, -letters * unit, 0.0) };
+        let label = engine
+            .world
+            .spawn((text, at, Anchor::Screen(-1.0, 1.0), Material { color: ink, ..Material::default() }))
+            .id();
+        let view = engine.render(seconds);
+        sheet.paste(corner, end - corner, |at| view.pixel(at.x, at.y));
+        engine.world.despawn(label);
+    }
+    engine.world.insert_resource(Viewport(size));
+    sheet
+}

@@ -1,0 +1,60 @@
+//! Colours that show what the renderer knows, in place of shading.
+
+use glam::{Vec3, Vec4};
+
+use super::{Lighting, Surface, fragments::Fragments};
+use crate::{simd::*, texture::Colors};
+
+/// A view of one stage's results.
+#[derive(Clone, Copy, Debug, Eq, PartialEq)]
+pub enum DebugView {
+    /// Near is white, and far is dark.
+    Depth,
+    /// The x, y and z of each normal in the world, as red, green and blue.
+    Normals,
+    /// The more triangles cover a pixel, the brighter it is.
+    Overdraw,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Inspection {
+    /// To look at. The scene lies between these distances.
+    Shown(DebugView, (f32, f32)),
+    /// As numbers: the distance along the view's axis, and the draw's index plus one.
+    Distances,
+    /// As numbers: the unit normal in the world.
+    Normals,
+}
+
+#[inline(always)]
+pub fn colors<S: Simd>(
+    inspection: Inspection,
+    surface: &Surface,
+    lighting: &Lighting,
+    fragments: &Fragments<S>,
+) -> Colors<S> {
+    let (simd, distance) = (fragments.position.z.simd, -fragments.position.z);
+    let mut normal = Vectors::splat(simd, Vec3::ZERO);
+    if surface.has_normals() {
+        normal = fragments.normal.turned(&lighting.world_from_view.matrix3).normalize();
+    }
+    // Squaring roughly undoes the picture's sRGB encoding.
+    let rgb = match inspection {
+        Inspection::Distances => {
+            Vectors::new(distance, floats(simd, (surface.index + 1) as f32), floats(simd, 0.0))
+        }
+        Inspection::Normals => normal,
+        Inspection::Shown(DebugView::Depth, (near, far)) => {
+            let grey = 1.0 - ((distance - near) / (far - near).max(1e-30)).saturate() * 0.85;
+            Vectors::new(grey * grey, grey * grey, grey * grey)
+        }
+        Inspection::Shown(DebugView::Normals, _) => {
+            let color = normal * Vec3::splat(0.5) + Vec3::splat(0.5);
+            color * color
+        }
+        Inspection::Shown(DebugView::Overdraw, _) => {
+            return Colors::splat(simd, Vec4::new(2.5, 0.9, 0.25, 0.08));
+        }
+    };
+    Colors { rgb, alpha: fragments.base.alpha }
+}
