@@ -1,10 +1,13 @@
 //! Every test that goes through the public interface or the binary, a file for each feature.
 
+mod animations;
 mod blending;
 mod commands;
 mod coverage;
+mod data_sets;
 mod demo;
 mod fills;
+mod folders;
 mod gltf;
 mod grids;
 mod hierarchy;
@@ -22,4 +25,5 @@ mod survival;
 mod systems;
 mod textures;
 mod threemf;
+mod thumbnails;
 mod tri;

@@ -47,7 +47,7 @@ pub fn add_ground_shadow(scene: &mut Scene) {
         return;
     }
     let tilt = Quat::from_rotation_arc(Vec3::Y, up);
-    let light = LightSource::directional(tilt * Vec3::new(0.12, -1.0, -0.1));
+    let light = LightSource::directional(tilt * Vec3::new(0.06, -1.0, 0.03));
     let light = LightSource { intensity: 0.0, shadows: true, softness: 0.1 * size, ..light };
     scene.add(Node { light: Some(Box::new(light)), ..Node::default() });
 

@@ -1,0 +1,83 @@
+//! Poses in; colour, depth, normals and masks out.
+
+use std::fs;
+
+use serde_json::{Value, json};
+
+use crate::support::*;
+
+/// The wall `z = 5 + x / 4`, and a card at `z = 2` from the axis to `(0.5, 0.25)`.
+const ROOM: &str = "o wall\nv -8 -8 3\nv -8 8 3\nv 8 8 7\nv 8 -8 7\nf 1 2 3 4\n\
+    o card\nv 0 0 2\nv 0 0.25 2\nv 0.5 0.25 2\nv 0.5 0 2\nf 5 6 7 8\n";
+const IDENTITY: [[i32; 4]; 3] = [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0]];
+
+fn with_poses(poses: &Value) -> Folder {
+    let folder = Folder::new();
+    folder.write("room.obj", ROOM);
+    folder.write("poses.json", poses.to_string());
+    folder
+}
+
+fn opencv() -> Value {
+    json!({"convention": "opencv", "width": 64, "height": 48, "fx": 80, "fy": 40, "cx": 29.7, "cy": 19.7,
+        "frames": [{"camera_to_world": IDENTITY}]})
+}
+
+fn npy(folder: &Folder, name: &str, shape: &str) -> Vec<f32> {
+    let bytes = fs::read(folder.path(name)).unwrap();
+    let (header, values) = bytes.split_at(10 + usize::from(u16::from_le_bytes([bytes[8], bytes[9]])));
+    assert_mentions(&String::from_utf8_lossy(header), &["NUMPY", "<f4", shape]);
+    bytemuck::pod_collect_to_vec(values)
+}
+
+fn grey16(folder: &Folder, name: &str) -> Vec<u16> {
+    image::open(folder.path(name)).unwrap().into_luma16().into_raw()
+}
+
+#[test]
+fn depth_normals_and_mask_match_the_pinhole_model_and_are_never_blended() {
+    let folder = with_poses(&opencv());
+    folder.run("render room.obj --poses poses.json --antialias ssaa4 -o set", 0);
+    let (depth, normals) =
+        (npy(&folder, "set/depth/0000.npy", "(48, 64"), npy(&folder, "set/normals/0000.npy", "(48, 64, 3"));
+    let mask = grey16(&folder, "set/mask/0000.png");
+    for at in 0..64 * 48 {
+        let (column, row) = (at % 64, at / 64);
+        let (id, distance, normal) = match (30..50).contains(&column) && (20..25).contains(&row) {
+            true => (2, 2.0, [0.0, 0.0, -1.0]),
+            false => (1, 5.0 / (1.0 - (column as f64 - 29.7) / 80.0 / 4.0), [0.242_536, 0.0, -0.970_143]),
+        };
+        assert_eq!(mask[at], id, "at {column}, {row}");
+        assert!((f64::from(depth[at]) - distance).abs() < 1e-4, "{} should be {distance}", depth[at]);
+        assert!((0..3).all(|k| (normals[3 * at + k] - normal[k]).abs() < 1e-3));
+    }
+    let names: Value = serde_json::from_slice(&fs::read(folder.path("set/mask/ids.json")).unwrap()).unwrap();
+    assert_eq!(names, json!({"1": "wall", "2": "card"}));
+    assert_eq!(folder.picture("set/0000.png").dimensions(), (64, 48));
+}
+
+#[test]
+fn nerf_poses_give_the_same_view_and_depth_can_be_millimetres() {
+    let nerf = json!({"w": 64, "h": 48, "fl_x": 80, "fl_y": 40, "cx": 30.2, "cy": 20.2,
+        "frames": [{"file_path": "r_0", "transform_matrix": [[1, 0, 0, 0], [0, -1, 0, 0], [0, 0, -1, 0], [0, 0, 0, 1]]}]});
+    let [ours, theirs] = [opencv(), nerf].map(|poses| {
+        let folder = with_poses(&poses);
+        folder.run("render room.obj --poses poses.json -o %d.png --depth d%d.png", 0);
+        grey16(&folder, "d0.png")
+    });
+    assert_eq!((ours[22 * 64 + 40], ours[30]), (2000, 5005));
+    assert_eq!(ours, theirs);
+}
+
+#[test]
+fn the_convention_is_never_guessed() {
+    let mut poses = opencv();
+    poses.as_object_mut().unwrap().remove("convention");
+    let folder = with_poses(&poses);
+    assert_mentions(
+        &folder.run("render room.obj --poses poses.json -o set", 1).1,
+        &["poses.json", "convention"],
+    );
+    let warning = folder.run("render room.obj --poses poses.json --convention opengl -o set", 0).1;
+    assert_mentions(&warning, &["frame 0 sees nothing", "--convention opencv"]);
+}
