@@ -6,7 +6,7 @@ use bevy_ecs::{prelude::*, system::ScheduleSystem};
 
 use crate::{
     Result, SimdLevel,
-    ecs::{Action, Actions, Clock, DrawLists, FrameBuffer, Rasterizer, SceneSettings},
+    ecs::{Action, Actions, Clock, DrawLists, FrameBuffer, Motion, Rasterizer, Reveal, SceneSettings},
     render::{Picture, Settings},
     scene::{Playlist, SceneOptions},
     systems,
@@ -17,13 +17,14 @@ use crate::{
 pub struct Engine {
     /// The entities and resources.
     pub world: World,
-    schedule: Schedule,
+    pub(crate) schedule: Schedule,
+    has_own_systems: bool,
 }
 
 impl Engine {
     /// An empty scene, for pictures of this size.
     pub fn new(width: u32, height: u32) -> Self {
-        Self { world: systems::world(width, height), schedule: systems::schedule() }
+        Self { world: systems::world(width, height), schedule: systems::schedule(), has_own_systems: false }
     }
 
     /// The first scene of a scene file, or a model on its own.
@@ -40,6 +41,7 @@ impl Engine {
 
     /// Runs a system of your own in every frame, after `input` and before `transform`.
     pub fn add_system<M>(&mut self, system: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Self {
+        self.has_own_systems = true;
         self.schedule.add_systems(system.after(systems::input).before(systems::transform));
         self
     }
@@ -62,6 +64,13 @@ impl Engine {
         self.schedule.run(&mut self.world);
         self.world.clear_trackers();
         self.picture()
+    }
+
+    /// Whether a later time may give another picture.
+    pub fn is_moving(&mut self) -> bool {
+        let mut animated = self.world.query_filtered::<(), Or<(With<Motion>, With<Reveal>)>>();
+        self.has_own_systems
+            || (!self.world.resource::<Clock>().paused && animated.iter(&self.world).next().is_some())
     }
 
     /// How many views the last frame drew: the camera's, those of mirrors and glass, and the

@@ -37,12 +37,16 @@ shows() {
     convert seen.png -alpha off -shave 0x30 -depth 8 seen.ppm
     cmp wanted.ppm seen.ppm
 }
+# The same, above where an error is written.
+shows_top() {
+    shows 480x360 "$@" || cmp <(convert wanted.ppm -crop 480x170+0+0 rgb:-) <(convert seen.ppm -crop 480x170+0+0 rgb:-)
+}
 differs() { ! shows "$@"; }
 
 write_config() {
     cat >config.ron <<RON
 (scenes: [
-    (name: "cube", entities: [(mesh: Cube, material: (color: $1))]),
+    (name: "cube", entities: [(name: "box", mesh: Cube, material: (color: $1))]),
     (name: "ring", entities: [(mesh: Torus, material: (texture: (pattern: Bricks)))]),
 ])
 RON
@@ -50,7 +54,7 @@ RON
 
 for surface in software pixels; do
     write_config "(1, 0.3, 0.2)"
-    "$binary" --surface "$surface" --size 480x360 &
+    "$binary" --surface "$surface" --size 480x360 >messages 2>&1 &
     viewer=$!
     eventually "the window opens on the first scene" titled cube
     eventually "it shows that scene" shows 480x360 --scene cube
@@ -65,6 +69,22 @@ for surface in software pixels; do
     eventually "Tab wraps round" shows 480x360 --scene cube
     xdotool mousemove 200 200 mousedown 1 mousemove 230 210 mousemove 260 220 mouseup 1
     eventually "a drag orbits" differs 480x360 --scene cube
+    press r
+    write_config "(0.2, 0.9, 0.3)"
+    eventually "saving the file shows the change" shows 480x360 --scene cube
+    cp config.ron good.ron
+    write_config "(0.2, oops)"
+    eventually "a bad edit is reported with its line" grep -q "config.ron:2" messages
+    eventually "the last good scene stays" shows_top good.ron --scene cube
+    press minus
+    eventually "- zooms out" shows_top good.ron --scene cube --zoom 0.8888889
+    sed 's/0.9, 0.3/0.3, 0.9/' good.ron >new.ron && mv new.ron config.ron
+    eventually "saving by renaming works, and keeps the camera" shows 480x360 --scene cube --zoom 0.8888889
+    xdotool mousemove 240 180 click 1
+    eventually "a click names the entity" grep -q "^box, " messages
+    press k
+    eventually "K prints the camera" grep -q "^camera: (position: " messages
+    xdotool windowsize --sync "$window" 1 1
     for step in $(seq 40); do
         xdotool windowsize "$window" $((300 + 11 * step)) $((200 + 7 * step))
         sleep 0.01
@@ -77,4 +97,12 @@ for surface in software pixels; do
     wait "$viewer"
     rm -f ring-*.png
 done
+echo "v 0 0" >a-bad.obj
+echo -e "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3" >b-good.obj
+surface=software
+"$binary" . --size 480x360 >messages 2>&1 &
+eventually "a bad file in a folder is reported" grep -q "a-bad.obj" messages
+eventually "the window stays open" titled untitled
+press Next
+eventually "Page Down opens the next file" shows 480x360 b-good.obj
 echo "$passed passed, 0 failed"

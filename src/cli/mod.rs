@@ -4,6 +4,7 @@ mod bench;
 mod camera;
 mod common;
 mod info;
+mod init;
 mod parsers;
 mod render;
 mod view;
@@ -17,10 +18,19 @@ use crate::Error;
 
 /// A real-time 3D renderer that draws every pixel on the CPU.
 ///
-/// With no command, it opens FILE in a window. FILE is a scene file (.ron) or a model. Without
-/// FILE, every command uses ./config.ron, or else the built-in demo scenes.
+/// With no command, it opens scene files (.ron) or models in a window. Without a file,
+/// every command uses ./config.ron, or else the built-in demo scenes.
 #[derive(Parser)]
-#[command(name = "rastrum", version)]
+#[command(
+    name = "rastrum",
+    version,
+    after_help = "Examples:
+  rastrum                                the demo scenes in a window; H lists the keys
+  rastrum init && rastrum                the same, from a config.ron that reloads when saved
+  rastrum models/                        step through a folder with Page Down
+  rastrum render model.glb -o model.png  a picture, with no display
+  rastrum info model.stl                 triangles, bounds and parts"
+)]
 struct Arguments {
     #[command(subcommand)]
     command: Option<Command>,
@@ -38,6 +48,10 @@ enum Command {
     Bench(bench::Bench),
     /// Print the structure of a scene or a model, with triangle counts and bounds
     Info(info::Info),
+    /// Write config.ron and its assets, to edit. Nothing is overwritten
+    Init(init::Init),
+    /// Print the script that lets a shell complete rastrum's options
+    Completions { shell: clap_complete::Shell },
 }
 
 /// Why a command stopped.
@@ -64,6 +78,12 @@ pub fn main() -> ExitCode {
         Some(Command::Render(render)) => render.run(&common),
         Some(Command::Bench(bench)) => bench.run(&common),
         Some(Command::Info(info)) => info.run(&common),
+        Some(Command::Init(init)) => init.run(),
+        Some(Command::Completions { shell }) => {
+            let mut script = Vec::new();
+            clap_complete::generate(shell, &mut Arguments::command(), "rastrum", &mut script);
+            Ok(common::print(String::from_utf8_lossy(&script))?)
+        }
     });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,

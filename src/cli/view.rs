@@ -1,4 +1,4 @@
-//! `rastrum [FILE]`: the window.
+//! `rastrum [FILES]`: the window.
 
 use std::path::PathBuf;
 
@@ -8,8 +8,8 @@ use super::{Common, Failure};
 
 #[derive(Args)]
 pub struct View {
-    /// A scene file or a model
-    file: Option<PathBuf>,
+    /// Scene files, models, or folders of models
+    files: Vec<PathBuf>,
     /// How the window is given its pixels [default: pixels where it has a GPU, except on X11]
     #[cfg(feature = "window")]
     #[arg(long)]
@@ -19,13 +19,17 @@ pub struct View {
 impl View {
     #[cfg(feature = "window")]
     pub fn run(self, common: &Common) -> Result<(), Failure> {
-        let mut engine = common.engine(self.file.as_deref())?;
-        super::common::warn_and_list_inputs(&mut engine);
-        Ok(engine.run_in_window(self.surface)?)
+        Ok(match self.files.is_empty() {
+            true => common.engine(None)?.run_in_window(self.surface),
+            false => {
+                common.blank_engine().browse_in_window(&self.files, common.scene_options(), self.surface)
+            }
+        }?)
     }
 
     #[cfg(not(feature = "window"))]
     pub fn run(self, _: &Common) -> Result<(), Failure> {
-        Err(Failure::Usage("this build has no window; use `rastrum render`".into()))
+        let file = self.files.first().map_or("FILE".into(), |file| file.to_string_lossy());
+        Err(Failure::Usage(format!("this build has no window; use `rastrum render {file} -o picture.png`")))
     }
 }

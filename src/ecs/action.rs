@@ -22,6 +22,8 @@ pub enum Action {
     CycleShading,
     /// Steps through drawing all back faces, none, and those that the materials ask for.
     CycleCulling,
+    /// Steps through showing depth, normals, overdraw and the picture.
+    CycleDebugView,
     /// Turns shadows off or on.
     ToggleShadows,
     /// Steps through the kinds of anti-aliasing.

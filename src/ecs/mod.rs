@@ -18,5 +18,7 @@ pub use resources::{
     Clock, DrawEntry, DrawLists, FrameBuffer, Overlay, Presenter, Rasterizer, SceneBounds, SceneSettings,
     Screen, Viewport,
 };
+#[cfg(feature = "window")]
+pub use survey::path_of;
 pub use survey::{ModelPart, Survey, objects};
 pub use tally::{Digit, Hits, Reading, Reveal, Tally};

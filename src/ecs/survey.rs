@@ -67,16 +67,15 @@ pub fn objects(world: &mut World) -> Vec<(String, Vec<Entity>)> {
     for (_, entity, _, part, _) in meshes {
         match objects.last_mut().filter(|_| part.is_some_and(|part| part.continues)) {
             Some((_, parts)) => parts.push(entity),
-            None => {
-                objects.push((path_of(world, entity, part.is_some_and(|part| part.nameless)), vec![entity]))
-            }
+            None => objects.push((path_of(world, entity), vec![entity])),
         }
     }
     objects
 }
 
 /// The names from the top of the scene down to an entity, or to its parent, with slashes between.
-fn path_of(world: &World, entity: Entity, skip_own: bool) -> String {
+pub fn path_of(world: &World, entity: Entity) -> String {
+    let skip_own = world.get::<ModelPart>(entity).is_some_and(|part| part.nameless);
     let lineage = std::iter::successors(Some(entity), |&entity| Some(world.get::<ChildOf>(entity)?.parent()));
     let mut names: Vec<&str> = lineage
         .take(crate::limits::NESTING + 2)

@@ -1,6 +1,6 @@
 //! Files in, geometry and textures out: one file or folder for each format.
 
-mod built_in;
+pub mod built_in;
 mod format;
 mod gltf;
 mod grid;
@@ -14,6 +14,7 @@ mod source;
 mod stl;
 pub mod text;
 mod threemf;
+mod tree;
 mod tri;
 
 pub use format::Format;
@@ -21,3 +22,4 @@ pub use grid::{Palette, Relief, ReliefOptions};
 pub use loader::{Loader, MeshOptions};
 pub use model::{Axis, Kind, Model, Part};
 pub use source::Source;
+pub use tree::models_under;

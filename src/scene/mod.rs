@@ -18,9 +18,13 @@ mod playlist;
 mod prepared;
 mod schema;
 mod sky;
+#[cfg(feature = "window")]
+mod staged;
 mod studio;
 mod values;
 
 pub use options::{CameraOptions, SceneOptions};
 pub use playlist::Playlist;
 pub use prepared::{FileSpace, Reliefs};
+#[cfg(feature = "window")]
+pub use staged::Staged;

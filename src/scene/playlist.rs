@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ecs::Clock,
+    ecs::{Camera, Clock},
     error::printable,
     limits,
     load::{Loader, Model, Source},
@@ -21,11 +21,13 @@ const DEFAULT_FILE: &str = "config.ron";
 /// The scenes of a scene file, or the one scene around a model.
 #[derive(Resource)]
 pub struct Playlist {
-    path: PathBuf,
+    pub(super) path: PathBuf,
     content: Content,
     names: Vec<String>,
-    current: usize,
-    options: SceneOptions,
+    pub(super) current: usize,
+    pub(super) options: SceneOptions,
+    /// The camera that the current scene starts with.
+    pub(super) first_camera: Camera,
 }
 
 enum Content {
@@ -87,6 +89,7 @@ impl Playlist {
             content,
             names,
             options,
+            first_camera: Camera::default(),
         })
     }
 
@@ -120,7 +123,7 @@ impl Playlist {
         self.options.seed = self.options.seed.wrapping_add(1);
     }
 
-    fn prepare(&mut self) -> Result<Scene> {
+    pub(super) fn prepare(&mut self) -> Result<Scene> {
         let mut scene = match &mut self.content {
             Content::Scenes(file, assets) => build(file, &file.scenes[self.current], assets, &self.options)?,
             Content::Model(model, _) => studio::scene_for(model, &self.options),
@@ -131,6 +134,7 @@ impl Playlist {
             return Err(Error::in_file(&self.path, cause));
         }
         self.options.apply(&mut scene);
+        self.first_camera = scene.camera.clone();
         Ok(scene)
     }
 

@@ -6,7 +6,7 @@ use crate::{
     ecs::*,
     render::{Antialias, HiddenSurfaces::*},
     scene::Playlist,
-    shade::Shading,
+    shade::{DebugView, Shading},
 };
 
 const SHADINGS: [Option<Shading>; 7] = [
@@ -58,6 +58,10 @@ fn apply(world: &mut World, action: Action) {
         Action::CycleHiddenSurfaces => cycle(
             &mut world.resource_mut::<SceneSettings>().0.hidden_surfaces,
             &[DepthBuffer, Painter, FileOrder],
+        ),
+        Action::CycleDebugView => cycle(
+            &mut world.resource_mut::<SceneSettings>().0.debug_view,
+            &[None, Some(DebugView::Depth), Some(DebugView::Normals), Some(DebugView::Overdraw)],
         ),
         Action::ToggleShadows => world.resource_mut::<SceneSettings>().0.shadows ^= true,
         Action::TogglePause => world.resource_mut::<Clock>().paused ^= true,

@@ -1,7 +1,7 @@
 //! The event loop: events become actions, and each redraw runs the schedule once.
 
 use std::{
-    path::PathBuf,
+    io::Write,
     sync::Arc,
     time::{Duration, Instant},
 };
@@ -17,41 +17,56 @@ use winit::{
 };
 
 use super::{
-    SurfaceKind,
+    SurfaceKind, answers,
     bindings::{Command, command_for},
+    files_in,
+    library::Library,
     mouse::Mouse,
+    statistics::{self, Stopwatch},
     status, surface,
 };
 use crate::{Engine, Error, Result, ecs::*, limits, scene::Playlist};
 
 const FRAME: Duration = Duration::from_micros(16_667);
+/// How often files are checked for changes.
+const GLANCE: Duration = Duration::from_millis(100);
 
 pub struct App {
     engine: Engine,
+    library: Library,
     surface: Option<SurfaceKind>,
     window: Option<Arc<Window>>,
     mouse: Mouse,
     title: String,
+    show_statistics: bool,
+    /// Whether the window needs another frame. A still scene is not drawn again.
+    stale: bool,
+    /// Whether the clock ran on from the last frame.
+    moving: bool,
     last_frame: Instant,
-    /// A running average of the time that the schedule takes.
-    milliseconds: f64,
+    last_glance: Instant,
     /// When the estimate of pi was last printed, and what it was.
     printed: (Instant, Tally),
     pub outcome: Result<()>,
 }
 
 impl App {
-    pub fn new(engine: Engine, surface: Option<SurfaceKind>) -> Self {
-        let (mouse, title) = Default::default();
+    pub fn new(mut engine: Engine, library: Library, surface: Option<SurfaceKind>) -> Self {
+        Stopwatch::attach(&mut engine);
+        let now = Instant::now();
         Self {
             engine,
+            library,
             surface,
             window: None,
-            mouse,
-            title,
-            last_frame: Instant::now(),
-            milliseconds: 0.0,
-            printed: (Instant::now(), Tally::default()),
+            mouse: Mouse::default(),
+            title: String::new(),
+            show_statistics: false,
+            stale: true,
+            moving: false,
+            last_frame: now,
+            last_glance: now,
+            printed: (now, Tally::default()),
             outcome: Ok(()),
         }
     }
@@ -72,9 +87,10 @@ impl App {
     }
 
     fn draw(&mut self, window: &Window) -> Result<()> {
-        let (size, start) = (window.inner_size(), Instant::now());
-        let elapsed = start - std::mem::replace(&mut self.last_frame, start);
-        if size.width == 0 || size.height == 0 {
+        let (size, now) = (window.inner_size(), Instant::now());
+        let elapsed = now - std::mem::replace(&mut self.last_frame, now);
+        if size.width == 0 || size.height == 0 || window.is_minimized() == Some(true) {
+            (self.stale, self.moving) = (false, false);
             return Ok(());
         }
         let world = &mut self.engine.world;
@@ -83,13 +99,24 @@ impl App {
         ));
         world.resource_scope(|world, mut overlay: Mut<Overlay>| {
             overlay.scale = (window.scale_factor().round() as u32).max(1);
-            status::write_status(&mut overlay.status, world, self.milliseconds).ok();
+            status::write_status(&mut overlay.status, world).ok();
+            if self.show_statistics {
+                statistics::write(&mut overlay.status, world).ok();
+            }
         });
+        // The status is written before the actions are carried out, so it takes one more frame.
+        let acted = !world.resource::<Actions>().0.is_empty() || self.title.is_empty();
         let clock = *world.resource::<Clock>();
-        self.engine.render(clock.seconds + if clock.paused { 0.0 } else { elapsed.as_secs_f64() });
-        let taken = start.elapsed().as_secs_f64() * 1000.0;
-        self.milliseconds += (taken - self.milliseconds) * if self.milliseconds == 0.0 { 1.0 } else { 0.1 };
+        let seconds = clock.seconds + if self.moving && !clock.paused { elapsed.as_secs_f64() } else { 0.0 };
+        self.engine.render(seconds);
+        self.moving = self.engine.is_moving();
+        self.stale = acted || self.moving;
+        self.report(window);
+        self.engine.world.non_send::<Presenter>().outcome.clone()
+    }
 
+    /// Keeps the title and the terminal up to date.
+    fn report(&mut self, window: &Window) {
         let world = &mut self.engine.world;
         if self.title != status::scene_name(world) {
             self.title = status::scene_name(world).into();
@@ -99,25 +126,47 @@ impl App {
             playlist.take_warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
         }
         let tally = *world.resource::<Tally>();
-        if tally.all > 0 && tally != self.printed.1 && start - self.printed.0 >= Duration::from_secs(1) {
+        if tally.all > 0 && tally != self.printed.1 && self.printed.0.elapsed() >= Duration::from_secs(1) {
             eprintln!("{tally}");
-            self.printed = (start, tally);
+            self.printed = (Instant::now(), tally);
         }
-        world.non_send::<Presenter>().outcome.clone()
     }
 
-    /// Saves the picture without its overlay, under a name that is not taken.
-    fn screenshot(&mut self) {
-        self.engine.world.resource_mut::<Overlay>().scale = 0;
-        let seconds = self.engine.world.resource::<Clock>().seconds;
-        let name =
-            status::scene_name(&self.engine.world).replace(|letter: char| !letter.is_alphanumeric(), "-");
-        let path = (1..)
-            .map(|number| PathBuf::from(format!("{name}-{number:03}.png")))
-            .find(|path| path.symlink_metadata().is_err())
-            .unwrap_or_default();
-        let saved = self.engine.render(seconds).save(&path).map(|()| format!("saved {}", path.display()));
-        self.engine.world.resource_mut::<Overlay>().notice = saved.unwrap_or_else(|error| error.to_string());
+    fn obey(&mut self, command: Command, event_loop: &ActiveEventLoop) {
+        self.stale = true;
+        let answer = match command {
+            Command::Act(action) => return self.engine.world.resource_mut::<Actions>().0.push(action),
+            Command::StepFile(step) => return self.library.step(step),
+            Command::ToggleStatistics => return self.show_statistics ^= true,
+            Command::Quit => return event_loop.exit(),
+            Command::Screenshot => answers::screenshot(&mut self.engine),
+            Command::Pick(pixel) => answers::pick(&mut self.engine, pixel),
+            Command::PrintCamera => answers::camera(&self.engine),
+        };
+        writeln!(std::io::stdout(), "{answer}").ok();
+        self.announce(answer);
+    }
+
+    fn announce(&mut self, notice: String) {
+        self.engine.world.resource_mut::<Overlay>().notice = notice;
+        self.stale = true;
+    }
+
+    fn glance_at_files(&mut self) {
+        self.last_glance = Instant::now();
+        let world = &mut self.engine.world;
+        match (self.library.update(world, FRAME), self.library.progress()) {
+            (Some(Ok(())), _) => {
+                world.resource_mut::<Overlay>().help = status::help(world);
+                self.announce(String::new());
+            }
+            (Some(Err(error)), _) => {
+                eprintln!("error: {error}");
+                self.announce(error.to_string());
+            }
+            (None, Some(progress)) => self.announce(progress),
+            (None, None) => {}
+        }
     }
 
     fn stop_on_error(&mut self, outcome: Result<()>, event_loop: &ActiveEventLoop) {
@@ -147,19 +196,26 @@ impl ApplicationHandler for App {
                 let outcome = self.draw(&window);
                 return self.stop_on_error(outcome, event_loop);
             }
-            _ => self.mouse.action_for(&event, self.engine.world.resource::<Viewport>().0).map(Command::Act),
+            WindowEvent::DroppedFile(path) => match files_in(std::slice::from_ref(path)) {
+                Ok(files) => return self.library.insert(files),
+                Err(error) => return self.announce(error.to_string()),
+            },
+            WindowEvent::Resized(_)
+            | WindowEvent::ScaleFactorChanged { .. }
+            | WindowEvent::Occluded(false) => {
+                return self.stale = true;
+            }
+            _ => self.mouse.command_for(&event, self.engine.world.resource::<Viewport>().0),
         };
-        match command {
-            Some(Command::Act(action)) => _ = self.engine.act(action),
-            Some(Command::Screenshot) => self.screenshot(),
-            Some(Command::Quit) => event_loop.exit(),
-            None => {}
-        }
+        command.into_iter().for_each(|command| self.obey(command, event_loop));
     }
 
     fn about_to_wait(&mut self, event_loop: &ActiveEventLoop) {
-        let due = self.last_frame + FRAME;
-        if let Some(window) = self.window.as_ref().filter(|_| Instant::now() >= due) {
+        if self.last_glance.elapsed() >= GLANCE {
+            self.glance_at_files();
+        }
+        let due = if self.stale { self.last_frame + FRAME } else { self.last_glance + GLANCE };
+        if let Some(window) = self.window.as_ref().filter(|_| self.stale && Instant::now() >= due) {
             window.request_redraw();
         }
         event_loop.set_control_flow(ControlFlow::WaitUntil(due));

@@ -1,6 +1,6 @@
 //! The keys. The help overlay is made from the same table, and a test holds the README to it.
 
-use glam::Vec2;
+use glam::{UVec2, Vec2};
 use winit::keyboard::Key;
 
 use self::Command::*;
@@ -10,7 +10,11 @@ use crate::ecs::Action::{self, *};
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Command {
     Act(Action),
+    StepFile(isize),
+    Pick(UVec2),
+    PrintCamera,
     Screenshot,
+    ToggleStatistics,
     Quit,
 }
 
@@ -37,7 +41,7 @@ const fn orbit(key: &'static str, right: f32, up: f32) -> (&'static str, Command
     (key, Act(Orbit(Vec2::new(5.0 * right, 5.0 * up))))
 }
 
-const ZOOM_STEP: f32 = 1.125;
+pub const ZOOM_STEP: f32 = 1.125;
 
 pub const BINDINGS: &[Binding] = &[
     bind(
@@ -62,6 +66,12 @@ pub const BINDINGS: &[Binding] = &[
         &[("Tab", Act(StepScene(1))), ("Backspace", Act(StepScene(-1)))],
     ),
     bind(
+        "Page Down, Page Up",
+        "Open the next or the previous file",
+        &[("PageDown", StepFile(1)), ("PageUp", StepFile(-1))],
+    ),
+    bind("Click", "Name what is under the cursor", &[]),
+    bind(
         "Arrows, left drag",
         "Rotate",
         &[
@@ -84,6 +94,9 @@ pub const BINDINGS: &[Binding] = &[
     bind("S", "Shadows", &[("s", Act(ToggleShadows))]),
     bind("A", "Anti-aliasing", &[("a", Act(CycleAntialias))]),
     bind("O", "Perspective or orthographic", &[("o", Act(ToggleProjection))]),
+    bind("V", "Debug views: depth, normals, overdraw", &[("v", Act(CycleDebugView))]),
+    bind("I", "Each system's time, and what was culled", &[("i", ToggleStatistics)]),
+    bind("K", "Print the camera, to paste into a scene", &[("k", PrintCamera)]),
     bind("N", "New random numbers", &[("n", Act(Reseed))]),
     bind("Space", "Pause", &[("Space", Act(TogglePause))]),
     bind("P", "Save a screenshot", &[("p", Screenshot)]),

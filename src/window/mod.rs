@@ -1,28 +1,66 @@
 //! The interactive viewer, and the only user of winit, pixels and softbuffer.
 
+mod answers;
 mod app;
 mod bindings;
+mod library;
 mod mouse;
+mod statistics;
 mod status;
 mod surface;
 
-use std::panic;
+use std::{panic, path::PathBuf, time::Duration};
 
 use winit::event_loop::EventLoop;
 
+use self::library::Library;
 pub use self::surface::SurfaceKind;
-use crate::{Engine, Error, Result};
+use crate::{Engine, Error, Result, SceneOptions, load::models_under};
 
 impl Engine {
     /// Opens a window and runs the schedule in it until it is closed. Call it on the main thread.
     ///
     /// Without a `surface`, the best one for this display is used.
-    pub fn run_in_window(self, surface: Option<SurfaceKind>) -> Result<()> {
-        let mut app = app::App::new(self, surface);
+    pub fn run_in_window(mut self, surface: Option<SurfaceKind>) -> Result<()> {
+        let library = Library::of(&mut self.world);
+        self.run_with(library, surface)
+    }
+
+    /// Opens a window on the first of these files, or of the models in these folders.
+    pub(crate) fn browse_in_window(
+        mut self,
+        paths: &[PathBuf],
+        options: SceneOptions,
+        surface: Option<SurfaceKind>,
+    ) -> Result<()> {
+        let files = files_in(paths)?;
+        // A lone file that soon proves faulty is the command's error. Otherwise the window tells.
+        let (is_alone, mut library) = (files.len() == 1, Library::new(files, options));
+        if is_alone {
+            library.update(&mut self.world, Duration::from_secs(1)).transpose()?;
+        }
+        self.run_with(library, surface)
+    }
+
+    fn run_with(self, library: Library, surface: Option<SurfaceKind>) -> Result<()> {
+        let mut app = app::App::new(self, library, surface);
         event_loop()?
             .run_app(&mut app)
             .map_err(|cause| Error::new(format_args!("the window failed: {cause}")))?;
         app.outcome
+    }
+}
+
+/// The paths, with each folder replaced by the models under it.
+fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
+    let expand = |path: &PathBuf| {
+        if path.is_dir() { models_under(path).flatten().collect() } else { vec![path.clone()] }
+    };
+    let files: Vec<PathBuf> = paths.iter().flat_map(expand).collect();
+    if files.is_empty() {
+        Err(Error::in_file(&paths[0], "there are no models in this folder"))
+    } else {
+        Ok(files)
     }
 }
 

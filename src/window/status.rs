@@ -4,7 +4,7 @@ use std::fmt::Write;
 
 use bevy_ecs::prelude::*;
 
-use super::bindings::BINDINGS;
+use super::{bindings::BINDINGS, statistics::Stopwatch};
 use crate::{
     ecs::{Camera, Clock, SceneSettings},
     render::HiddenSurfaces,
@@ -16,12 +16,16 @@ pub fn scene_name(world: &World) -> &str {
 }
 
 /// The scene, the frame time, and whatever the keys have changed.
-pub fn write_status(text: &mut String, world: &World, milliseconds: f64) -> std::fmt::Result {
+pub fn write_status(text: &mut String, world: &World) -> std::fmt::Result {
+    let milliseconds = world.resource::<Stopwatch>().frame_milliseconds();
     let settings = &world.resource::<SceneSettings>().0;
     text.clear();
     write!(text, "{}  {milliseconds:.1} ms  {:?}", scene_name(world), settings.antialias)?;
     if let Some(shading) = settings.shading {
         write!(text, "  {shading:?}")?;
+    }
+    if let Some(view) = settings.debug_view {
+        write!(text, "  {view:?}")?;
     }
     let notes = [
         (settings.cull == Some(true), "culling on"),

@@ -5,11 +5,9 @@ use std::{
     path::{Component, Path, PathBuf},
 };
 
-use walkdir::WalkDir;
-
 use crate::{
     Error, Result,
-    load::{Format, Source, text},
+    load::{Source, models_under, text},
 };
 
 pub struct Job {
@@ -44,17 +42,9 @@ pub fn find_jobs(files: &[PathBuf], list: Option<&Path>) -> Result<Vec<Job>> {
             continue;
         }
         let base = if given.len() == 1 { PathBuf::new() } else { name };
-        // macOS leaves `._` files, which hold only metadata, beside those that it copies.
-        for entry in WalkDir::new(path)
-            .sort_by_file_name()
-            .into_iter()
-            .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"._"))
-        {
+        for entry in models_under(path) {
             let (input, fault) = match entry {
-                Ok(entry) if Format::is_model(entry.path()) && entry.path().is_file() => {
-                    (entry.into_path(), None)
-                }
-                Ok(_) => continue,
+                Ok(input) => (input, None),
                 Err(fault) => (fault.path().unwrap_or(path).to_owned(), Some(Error::new(fault))),
             };
             jobs.push(Job { name: base.join(input.strip_prefix(path).unwrap_or(&input)), input, fault });

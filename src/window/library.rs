@@ -1,0 +1,124 @@
+//! The files that the window steps through. They load on another thread, and again when saved.
+
+use std::{
+    path::{Path, PathBuf},
+    sync::mpsc::{Receiver, RecvTimeoutError, channel},
+    time::{Duration, Instant, SystemTime},
+};
+
+use bevy_ecs::prelude::*;
+
+use crate::{
+    Error, Result, SceneOptions,
+    error::printable,
+    scene::{Playlist, Staged},
+};
+
+/// When a file was changed and how long it is, or nothing if it is missing. Going by the path and
+/// not by an open file is what makes editors that save by renaming work.
+type Stamp = Option<(SystemTime, u64)>;
+
+fn stamp(path: &Path) -> Stamp {
+    path.metadata().and_then(|metadata| Ok((metadata.modified()?, metadata.len()))).ok()
+}
+
+#[derive(Default)]
+pub struct Library {
+    files: Vec<PathBuf>,
+    current: usize,
+    options: SceneOptions,
+    watched: Vec<(PathBuf, Stamp)>,
+    loading: Option<(Receiver<Result<Staged>>, Instant)>,
+    /// Whether the current file is to be loaded once the thread is free. Only one load runs at a
+    /// time, so that a held key cannot fill the memory.
+    wanted: bool,
+}
+
+impl Library {
+    /// Watches the file that the world shows, if it shows one.
+    pub fn of(world: &mut World) -> Self {
+        let mut library = Self::default();
+        if let Some(mut playlist) = world.get_resource_mut::<Playlist>() {
+            (library.files, library.options) =
+                (playlist.file().into_iter().collect(), playlist.options().clone());
+            library.watch(playlist.inputs());
+        }
+        library
+    }
+
+    /// Starts with the first of these files.
+    pub fn new(files: Vec<PathBuf>, options: SceneOptions) -> Self {
+        Self { wanted: true, files, options, ..Self::default() }
+    }
+
+    /// Puts files after the current one, and goes to the first of them.
+    pub fn insert(&mut self, files: Vec<PathBuf>) {
+        self.current = (self.current + 1).min(self.files.len());
+        self.files.splice(self.current..self.current, files);
+        self.step(0);
+    }
+
+    pub fn step(&mut self, step: isize) {
+        if !self.files.is_empty() {
+            self.current = (self.current as isize + step).rem_euclid(self.files.len() as isize) as usize;
+            (self.wanted, self.options.scene) = (true, None);
+            self.watched.clear();
+        }
+    }
+
+    /// What is being loaded, and for how long so far.
+    pub fn progress(&self) -> Option<String> {
+        let seconds = self.loading.as_ref()?.1.elapsed().as_secs_f32();
+        let name = printable(&self.files[self.current].to_string_lossy());
+        Some(format!("loading {name} ({} of {}): {seconds:.1} s", self.current + 1, self.files.len()))
+    }
+
+    /// Starts a load if one is due, and waits this long for it. If it ends, the world shows the new
+    /// scene, or keeps the old one, and the result says which.
+    pub fn update(&mut self, world: &mut World, patience: Duration) -> Option<Result<()>> {
+        for (path, known) in &mut self.watched {
+            self.wanted |= std::mem::replace(known, stamp(path)) != *known;
+        }
+        if self.loading.is_none() && std::mem::take(&mut self.wanted) {
+            self.start(world);
+        }
+        let staged = match self.loading.as_ref()?.0.recv_timeout(patience) {
+            Ok(staged) => staged,
+            Err(RecvTimeoutError::Timeout) => return None,
+            Err(_) => Err(Error::in_file(&self.files[self.current], "Rastrum failed on it, which is a bug")),
+        };
+        self.loading = None;
+        if self.wanted {
+            return self.update(world, patience);
+        }
+        Some(staged.and_then(|mut staged| {
+            self.watch(staged.inputs());
+            staged.show(world)
+        }))
+    }
+
+    fn start(&mut self, world: &World) {
+        let (path, options, (sender, receiver)) =
+            (self.files[self.current].clone(), self.options.clone(), channel());
+        let place = world.get_resource::<Playlist>().and_then(|playlist| playlist.place_in(&path));
+        self.watch(std::slice::from_ref(&path));
+        self.loading = Some((receiver, Instant::now()));
+        // In the frames' own pool, a frame could pick up a long piece of the load.
+        let threads = rayon::current_num_threads();
+        std::thread::spawn(move || {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).stack_size(8 << 20);
+            let staged = pool
+                .build()
+                .map_err(Error::new)
+                .and_then(|pool| pool.install(|| Staged::load(&path, options, place)));
+            sender.send(staged).ok();
+        });
+    }
+
+    fn watch(&mut self, paths: &[PathBuf]) {
+        self.watched.extend(paths.iter().map(|path| (path.clone(), stamp(path))));
+        // The older stamp stays, so that a change during a load is not missed.
+        self.watched.sort_by(|a, b| a.0.cmp(&b.0));
+        self.watched.dedup_by(|a, b| a.0 == b.0);
+    }
+}
