@@ -12,6 +12,10 @@ pub struct Error(String);
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 impl Error {
+    /// For a file whose work panicked.
+    pub(crate) fn bug(path: &Path) -> Self {
+        Self::in_file(path, "Rastrum failed on it, which is a bug")
+    }
     /// An error with this message.
     pub fn new(message: impl fmt::Display) -> Self {
         Self(printable(&message.to_string()))
@@ -45,6 +49,12 @@ impl fmt::Debug for Error {
 }
 
 impl std::error::Error for Error {}
+
+/// Writes to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+pub(crate) fn complain(kind: &str, message: &dyn fmt::Display) {
+    use std::io::Write;
+    writeln!(std::io::stderr(), "{kind}: {message}").ok();
+}
 
 /// `text` on one line, with control characters and changes of writing direction escaped.
 pub(crate) fn printable(text: &str) -> String {

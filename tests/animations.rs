@@ -94,3 +94,11 @@ fn a_write_that_runs_out_of_room_leaves_nothing() {
     assert_mentions(&String::from_utf8_lossy(&output.stderr), &["turn.gif", "cannot write"]);
     assert_eq!((output.status.code(), folder.names()), (Some(1), vec!["config.ron".to_owned()]));
 }
+
+#[test]
+fn a_percent_sign_may_be_part_of_a_name() {
+    let folder = with_scene();
+    folder.run("render --size 8x8 --turntable 2 -o my%20data.gif", 0);
+    assert_mentions(&folder.run("render --turntable 2 --fps 60 -o fast.gif", 2).1, &["50 frames"]);
+    assert_eq!(folder.names(), ["config.ron", "my%20data.gif"]);
+}

@@ -81,3 +81,11 @@ fn the_convention_is_never_guessed() {
     let warning = folder.run("render room.obj --poses poses.json --convention opengl -o set", 0).1;
     assert_mentions(&warning, &["frame 0 sees nothing", "--convention opencv"]);
 }
+
+#[test]
+fn asking_for_a_mask_does_not_change_the_picture() {
+    let folder = Folder::new();
+    folder.write("config.ron", "(scenes: [(entities: [(mesh: Cube), (mesh: Sphere, anchor: Camera, transform: (translation: (3, 0, -9)))])])");
+    let picture = |options| folder.run(&format!("render --size 32x32 -o - {options}"), 0).0;
+    assert_eq!(picture(""), picture("--mask mask.png"));
+}

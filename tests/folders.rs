@@ -61,3 +61,18 @@ fn a_list_gives_a_piece_of_the_job() {
     assert_eq!(report(&folder, "--files-from list.txt", 0).len(), 1);
     assert_eq!(folder.picture("out/models/deep/a.obj.png").width(), 32);
 }
+
+#[test]
+fn one_model_goes_into_a_folder_too() {
+    let folder = library();
+    folder.run("render models/a.obj --size 8x8 -o out/", 0);
+    assert!(folder.path("out/models/a.obj.png").is_file());
+}
+
+#[test]
+fn the_report_never_replaces_a_side_file() {
+    let folder = library();
+    let materials = folder.write("models/deep/lost.mtl", "newmtl plain");
+    folder.run("render models --size 8x8 -o out --report models/deep/lost.mtl", 1);
+    assert_eq!(fs::read(materials).unwrap(), b"newmtl plain");
+}

@@ -105,4 +105,13 @@ eventually "a bad file in a folder is reported" grep -q "a-bad.obj" messages
 eventually "the window stays open" titled untitled
 press Next
 eventually "Page Down opens the next file" shows 480x360 b-good.obj
+kill %%
+
+echo '(scenes: [(name: "cube", entities: [(mesh: Cube)]), (name: "late", entities: [(mesh: File("late.obj"))])])' >config.ron
+"$binary" --size 480x360 >messages 2>&1 &
+eventually "a scene file opens" titled cube
+press 2
+eventually "a scene whose model is missing can be chosen" titled late
+cp b-good.obj late.obj
+eventually "the model shows once it is there" shows 480x360 --scene late
 echo "$passed passed, 0 failed"

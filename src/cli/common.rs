@@ -12,7 +12,7 @@ use glam::{UVec2, Vec4};
 use super::{Failure, camera::CameraArguments, parsers::*};
 use crate::{
     Antialias, Axis, Engine, Error, HiddenSurfaces, Playlist, Result, SceneOptions, Shading, SimdLevel,
-    output::Inputs,
+    error::complain, output::Inputs,
 };
 
 #[derive(Args)]
@@ -39,10 +39,10 @@ pub struct Common {
     /// Added to every seed in the scene
     #[arg(long, global = true, value_name = "N", default_value = "0")]
     seed: u64,
-    /// Multiplies the heights of a grid
+    /// Multiplies the heights of a grid that is opened on its own
     #[arg(long, global = true, value_name = "FACTOR", value_parser = positive)]
     exaggeration: Option<f32>,
-    /// The sun over a grid, in degrees from north and above the horizon [default: 300,25]
+    /// The sun over such a grid, in degrees from north and above the horizon [default: 300,25]
     #[arg(long, global = true, value_name = "AZIMUTH,ALTITUDE", value_parser = numbers::<2>, allow_hyphen_values = true)]
     sun: Option<[f64; 2]>,
     /// '#rrggbb' or transparent
@@ -193,9 +193,4 @@ pub fn warn_and_list_inputs(engine: &mut Engine) -> Inputs {
     let mut inputs = Inputs::default();
     inputs.add(playlist.inputs());
     inputs
-}
-
-/// Writes to standard error. Unlike `eprintln!`, it does not panic if that is closed.
-pub fn complain(kind: &str, message: &dyn std::fmt::Display) {
-    writeln!(std::io::stderr(), "{kind}: {message}").ok();
 }

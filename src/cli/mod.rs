@@ -14,7 +14,7 @@ use std::process::ExitCode;
 use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
 
 use self::common::Common;
-use crate::Error;
+use crate::{Error, error::complain};
 
 /// A real-time 3D renderer that draws every pixel on the CPU.
 ///
@@ -89,7 +89,7 @@ pub fn main() -> ExitCode {
         Ok(()) => ExitCode::SUCCESS,
         Err(Failure::Usage(cause)) => Arguments::command().error(ErrorKind::ArgumentConflict, cause).exit(),
         Err(Failure::Input(error)) => {
-            common::complain("error", &error);
+            complain("error", &error);
             ExitCode::FAILURE
         }
     }

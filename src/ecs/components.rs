@@ -79,6 +79,8 @@ pub struct GlobalTransform {
     pub bounds: Bounds,
     /// Kept, so that sines and cosines are taken only for entities that move themselves.
     pub(crate) parent_from_model: Affine3A,
+    /// Whether it goes with the camera or the picture, so that framing must leave it out.
+    pub(crate) anchored: bool,
     /// Whether it is anchored to the picture. Its "world" is then pixels from the picture's middle.
     pub(crate) overlay: bool,
 }

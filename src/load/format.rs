@@ -81,7 +81,7 @@ impl Format {
     }
 
     pub fn has_side_files(path: &Path) -> bool {
-        has_extension(path, "obj gltf ply asc")
+        has_extension(path, "obj gltf glb ply asc")
     }
 
     pub fn is_side_file(path: &Path) -> bool {

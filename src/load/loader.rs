@@ -99,7 +99,12 @@ impl Loader {
         let missing = || Error::new(format_args!("there is no file {}", folder.join(name).display()));
         match scene.built_in {
             true => Source::built_in(&folder.join(name)).ok_or_else(missing),
-            false => self.open(&side_files::find(folder, name).ok_or_else(missing)?),
+            false => {
+                // Even a missing file is an input, so that a window notices when it comes.
+                let found = side_files::find(folder, name);
+                self.inputs.extend(found.is_none().then(|| folder.join(name)));
+                self.open(&found.ok_or_else(missing)?)
+            }
         }
     }
 

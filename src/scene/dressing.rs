@@ -30,6 +30,10 @@ pub fn add_edges(scene: &mut Scene) {
             scene.add(Node {
                 parent: Some(owner),
                 mesh: Some((mesh, Arc::new(material))),
+                extras: scene.nodes[owner]
+                    .extras
+                    .as_ref()
+                    .map(|extras| Box::new(Extras { reveal: extras.reveal, ..Extras::default() })),
                 ..Node::default()
             });
         }

@@ -106,6 +106,9 @@ impl Playlist {
     /// Replaces the world's scene with the one at `index`, from its beginning. After an error the
     /// world is as it was.
     pub fn show(&mut self, index: usize, world: &mut World) -> Result<()> {
+        if index >= self.names.len() {
+            return Err(Error::in_file(&self.path, format_args!("it has no scene with the index {index}")));
+        }
         // Even a faulty scene becomes the current one, so that stepping gets past it.
         self.current = index;
         self.prepare()?.spawn(world);

@@ -48,7 +48,10 @@ pub fn write_panel<'a>(
 }
 
 fn wrapped(line: &str, columns: usize) -> impl Iterator<Item = &str> + Clone {
-    let split = move |text: &'_ str| text.char_indices().nth(columns).map_or(text.len(), |(at, _)| at);
+    let split = move |text: &'_ str| match text.char_indices().nth(columns) {
+        Some((full, _)) => text[..full].rfind(' ').map_or(full, |space| space + 1),
+        None => text.len(),
+    };
     let rests = std::iter::successors(Some(line), move |rest| {
         Some(&rest[split(rest)..]).filter(|rest| !rest.is_empty())
     });

@@ -47,11 +47,11 @@ pub fn transform(
             global.parent_from_model = mounting.map_or(matrix, |mounting| mounting.0 * matrix);
         }
     }
-    bounds.0 = hierarchy.place(false, |anchor| anchor.is_none().then_some(Affine3A::IDENTITY));
+    bounds.0 = hierarchy.place(Tree::World, |anchor| anchor.is_none().then_some(Affine3A::IDENTITY));
 
     if let Some(framing) = camera.framing {
         let entities = hierarchy.entities.p3();
-        let placed = entities.iter().filter(|(global, _)| global.bounds.is_finite() && !global.overlay);
+        let placed = entities.iter().filter(|(global, _)| global.bounds.is_finite() && !global.anchored);
         let meshes: Vec<_> = placed.map(|(global, mesh)| (&*mesh.0, global.world_from_model)).collect();
         if !meshes.is_empty() {
             camera.framing = None;
@@ -60,14 +60,22 @@ pub fn transform(
     }
     let matrix = |anchor: Anchor| anchor.world_from_anchor(&camera, viewport.0.as_vec2());
     bounds.0 = bounds.0.union(
-        hierarchy.place(false, |anchor| anchor.filter(|&anchor| anchor == Anchor::Camera).map(matrix)),
+        hierarchy.place(Tree::Camera, |anchor| anchor.filter(|&anchor| anchor == Anchor::Camera).map(matrix)),
     );
-    hierarchy.place(true, |anchor| anchor.filter(|&anchor| anchor != Anchor::Camera).map(matrix));
+    hierarchy.place(Tree::Picture, |anchor| anchor.filter(|&anchor| anchor != Anchor::Camera).map(matrix));
+}
+
+/// What a tree of entities hangs from.
+#[derive(Clone, Copy, PartialEq)]
+enum Tree {
+    World,
+    Camera,
+    Picture,
 }
 
 impl Hierarchy<'_, '_> {
     /// Places the trees whose anchor `matrix` answers for, and returns the box around their meshes.
-    fn place(&mut self, overlay: bool, matrix: impl Fn(Option<Anchor>) -> Option<Affine3A>) -> Bounds {
+    fn place(&mut self, tree: Tree, matrix: impl Fn(Option<Anchor>) -> Option<Affine3A>) -> Bounds {
         self.pending
             .extend(self.roots.iter().filter_map(|(root, anchor)| Some((root, matrix(anchor.copied())?))));
         let (mut entities, mut all) = (self.entities.p1(), Bounds::EMPTY);
@@ -77,7 +85,7 @@ impl Hierarchy<'_, '_> {
             let bounds =
                 mesh.map(|mesh| mesh.0.bounds().transformed(&world_from_model)).filter(Bounds::is_finite);
             (global.world_from_model, global.bounds) = (world_from_model, bounds.unwrap_or_default());
-            global.overlay = overlay;
+            (global.anchored, global.overlay) = (tree != Tree::World, tree == Tree::Picture);
             all = all.union(global.bounds);
             self.pending.extend(children.into_iter().flatten().rev().map(|&child| (child, world_from_model)));
         }

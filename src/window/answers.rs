@@ -28,7 +28,9 @@ pub fn pick(engine: &mut Engine, pixel: UVec2) -> String {
     survey.depths = asked;
     let found = survey.entities().zip(survey.depth()).nth((pixel.y * size.x + pixel.x) as usize);
     match found {
-        Some((Some(entity), depth)) => format!("{}, {depth} ahead", path_of(&engine.world, entity)),
+        Some((Some(entity), depth)) => {
+            format!("{}, at a depth of {depth:.3}", path_of(&engine.world, entity))
+        }
         _ => "nothing opaque is there".into(),
     }
 }
@@ -37,7 +39,9 @@ pub fn pick(engine: &mut Engine, pixel: UVec2) -> String {
 pub fn camera(engine: &Engine) -> String {
     let camera = engine.world.resource::<Camera>();
     let space = engine.world.get_resource::<FileSpace>().copied().unwrap_or_default();
-    let turned = |vector: Vec3| <(f32, f32, f32)>::from(space.world_from_file.transpose() * vector);
+    let in_file = |vector: Vec3, origin: Vec3| {
+        <(f32, f32, f32)>::from(space.world_from_file.transpose() * vector + origin)
+    };
     let projection = match camera.projection {
         Projection::Perspective { fov } => format!("Perspective(fov: {fov})"),
         Projection::Pinhole { .. } => "Perspective()".into(),
@@ -45,7 +49,9 @@ pub fn camera(engine: &Engine) -> String {
         Projection::Pixels { zoom } => format!("Pixels, zoom: {zoom}"),
         Projection::Canvas { size } => format!("Canvas({}, {})", size.x, size.y),
     };
-    let [position, target, up] = [camera.position, camera.target, camera.up].map(turned);
+    let [position, target] =
+        [camera.position, camera.target].map(|point| in_file(point, space.origin.as_vec3()));
+    let up = in_file(camera.up, Vec3::ZERO);
     format!("camera: (position: {position:?}, target: {target:?}, up: {up:?}, projection: {projection}),")
 }
 

@@ -25,7 +25,7 @@ use super::{
     statistics::{self, Stopwatch},
     status, surface,
 };
-use crate::{Engine, Error, Result, ecs::*, limits, scene::Playlist};
+use crate::{Engine, Error, Result, ecs::*, error::complain, limits, scene::Playlist};
 
 const FRAME: Duration = Duration::from_micros(16_667);
 /// How often files are checked for changes.
@@ -38,6 +38,8 @@ pub struct App {
     window: Option<Arc<Window>>,
     mouse: Mouse,
     title: String,
+    /// Why the file is not what the window shows. It stays in view until a load succeeds.
+    fault: String,
     show_statistics: bool,
     /// Whether the window needs another frame. A still scene is not drawn again.
     stale: bool,
@@ -61,6 +63,7 @@ impl App {
             window: None,
             mouse: Mouse::default(),
             title: String::new(),
+            fault: String::new(),
             show_statistics: false,
             stale: true,
             moving: false,
@@ -123,11 +126,11 @@ impl App {
             window.set_title(&format!("Rastrum - {}", self.title));
         }
         if let Some(mut playlist) = world.get_resource_mut::<Playlist>() {
-            playlist.take_warnings().iter().for_each(|warning| eprintln!("warning: {warning}"));
+            playlist.take_warnings().iter().for_each(|warning| complain("warning", warning));
         }
         let tally = *world.resource::<Tally>();
         if tally.all > 0 && tally != self.printed.1 && self.printed.0.elapsed() >= Duration::from_secs(1) {
-            eprintln!("{tally}");
+            writeln!(std::io::stderr(), "{tally}").ok();
             self.printed = (Instant::now(), tally);
         }
     }
@@ -148,7 +151,8 @@ impl App {
     }
 
     fn announce(&mut self, notice: String) {
-        self.engine.world.resource_mut::<Overlay>().notice = notice;
+        self.engine.world.resource_mut::<Overlay>().notice =
+            format!("{}\n{notice}", self.fault).trim().into();
         self.stale = true;
     }
 
@@ -158,11 +162,13 @@ impl App {
         match (self.library.update(world, FRAME), self.library.progress()) {
             (Some(Ok(())), _) => {
                 world.resource_mut::<Overlay>().help = status::help(world);
+                self.fault.clear();
                 self.announce(String::new());
             }
             (Some(Err(error)), _) => {
-                eprintln!("error: {error}");
-                self.announce(error.to_string());
+                complain("error", &error);
+                self.fault = error.to_string();
+                self.announce(String::new());
             }
             (None, Some(progress)) => self.announce(progress),
             (None, None) => {}

@@ -1,6 +1,7 @@
 //! The files that the window steps through. They load on another thread, and again when saved.
 
 use std::{
+    collections::HashMap,
     path::{Path, PathBuf},
     sync::mpsc::{Receiver, RecvTimeoutError, channel},
     time::{Duration, Instant, SystemTime},
@@ -27,7 +28,7 @@ pub struct Library {
     files: Vec<PathBuf>,
     current: usize,
     options: SceneOptions,
-    watched: Vec<(PathBuf, Stamp)>,
+    watched: HashMap<PathBuf, Stamp>,
     loading: Option<(Receiver<Result<Staged>>, Instant)>,
     /// Whether the current file is to be loaded once the thread is free. Only one load runs at a
     /// time, so that a held key cannot fill the memory.
@@ -76,6 +77,12 @@ impl Library {
     /// Starts a load if one is due, and waits this long for it. If it ends, the world shows the new
     /// scene, or keeps the old one, and the result says which.
     pub fn update(&mut self, world: &mut World, patience: Duration) -> Option<Result<()>> {
+        // Switching scenes loads further files.
+        if let Some(mut playlist) = world.get_resource_mut::<Playlist>().filter(|playlist| {
+            self.files.get(self.current).is_some_and(|path| playlist.place_in(path).is_some())
+        }) {
+            self.watch(playlist.inputs());
+        }
         for (path, known) in &mut self.watched {
             self.wanted |= std::mem::replace(known, stamp(path)) != *known;
         }
@@ -85,7 +92,7 @@ impl Library {
         let staged = match self.loading.as_ref()?.0.recv_timeout(patience) {
             Ok(staged) => staged,
             Err(RecvTimeoutError::Timeout) => return None,
-            Err(_) => Err(Error::in_file(&self.files[self.current], "Rastrum failed on it, which is a bug")),
+            Err(_) => Err(Error::bug(&self.files[self.current])),
         };
         self.loading = None;
         if self.wanted {
@@ -116,9 +123,9 @@ impl Library {
     }
 
     fn watch(&mut self, paths: &[PathBuf]) {
-        self.watched.extend(paths.iter().map(|path| (path.clone(), stamp(path))));
-        // The older stamp stays, so that a change during a load is not missed.
-        self.watched.sort_by(|a, b| a.0.cmp(&b.0));
-        self.watched.dedup_by(|a, b| a.0 == b.0);
+        // An older stamp stays, so that a change during a load is not missed.
+        for path in paths {
+            self.watched.entry(path.clone()).or_insert_with(|| stamp(path));
+        }
     }
 }

@@ -7,7 +7,7 @@ use bevy_ecs::prelude::*;
 use super::{bindings::BINDINGS, statistics::Stopwatch};
 use crate::{
     ecs::{Camera, Clock, SceneSettings},
-    render::HiddenSurfaces,
+    render::{Antialias, HiddenSurfaces},
     scene::Playlist,
 };
 
@@ -20,7 +20,10 @@ pub fn write_status(text: &mut String, world: &World) -> std::fmt::Result {
     let milliseconds = world.resource::<Stopwatch>().frame_milliseconds();
     let settings = &world.resource::<SceneSettings>().0;
     text.clear();
-    write!(text, "{}  {milliseconds:.1} ms  {:?}", scene_name(world), settings.antialias)?;
+    write!(text, "{}  {milliseconds:.1} ms", scene_name(world))?;
+    if settings.antialias != Antialias::Off {
+        write!(text, "  {:?}", settings.antialias)?;
+    }
     if let Some(shading) = settings.shading {
         write!(text, "  {shading:?}")?;
     }

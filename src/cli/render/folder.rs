@@ -3,7 +3,7 @@
 use std::{
     collections::HashMap,
     path::{Path, PathBuf},
-    sync::Mutex,
+    sync::{Mutex, MutexGuard, PoisonError},
     time::{Instant, SystemTime},
 };
 
@@ -18,13 +18,12 @@ use super::{
     jobs::{Job, find_jobs},
 };
 use crate::{
-    Bounds, Engine, Error, Playlist, Result,
+    Bounds, Camera, Engine, Error, Playlist, Projection, Result,
     cli::{
         Common, Failure,
-        common::complain,
         info::{Branch, serialize_bounds},
     },
-    error::printable,
+    error::{complain, printable},
     load::Format,
     output::{Destination, Inputs, StillFormat},
 };
@@ -77,7 +76,10 @@ pub fn run(render: &Render, output: &Path, common: &Common) -> Result<(), Failur
     let (jobs, mut inputs) =
         (find_jobs(&render.files, render.folder.files_from.as_deref())?, Inputs::default());
     inputs.add(jobs.iter().map(|job| &job.input).chain(&render.folder.files_from));
-    let report = render.folder.report.as_deref().map(|path| Destination::new(path, &inputs)).transpose()?;
+    let report = |inputs: &Inputs| {
+        render.folder.report.as_deref().map(|path| Destination::new(path, inputs)).transpose()
+    };
+    report(&inputs)?;
     let bar = ProgressBar::new(jobs.len() as u64).with_style(
         ProgressStyle::with_template("{wide_bar} {pos}/{len} {eta}").unwrap_or(ProgressStyle::default_bar()),
     );
@@ -85,7 +87,7 @@ pub fn run(render: &Render, output: &Path, common: &Common) -> Result<(), Failur
         render,
         common,
         output,
-        inputs,
+        inputs: Mutex::new(inputs),
         bar,
         budget: Budget::new(render.folder.memory.saturating_mul(1 << 20)),
         side_times: Mutex::default(),
@@ -120,7 +122,8 @@ pub fn run(render: &Render, output: &Path, common: &Common) -> Result<(), Failur
     outcomes.sort_by_key(|(number, _)| *number);
 
     let outcomes: Vec<Outcome> = outcomes.into_iter().map(|(_, outcome)| outcome).collect();
-    report.map_or(Ok(()), |report| report.write_json(&outcomes))?;
+    // Only now are the models' side files known.
+    report(&batch.inputs())?.map_or(Ok(()), |report| report.write_json(&outcomes))?;
     match outcomes.iter().filter(|outcome| outcome.error.is_some()).count() {
         0 => Ok(()),
         failed => Err(Error::new(format_args!("{failed} of {} files failed", outcomes.len())).into()),
@@ -131,7 +134,7 @@ struct Batch<'a> {
     render: &'a Render,
     common: &'a Common,
     output: &'a Path,
-    inputs: Inputs,
+    inputs: Mutex<Inputs>,
     bar: ProgressBar,
     budget: Budget,
     /// For each folder, when the newest file that a model there may use was changed.
@@ -139,14 +142,15 @@ struct Batch<'a> {
 }
 
 impl Batch<'_> {
+    fn inputs(&self) -> MutexGuard<'_, Inputs> {
+        self.inputs.lock().unwrap_or_else(PoisonError::into_inner)
+    }
     fn finish(&self, job: &Job, engine: &mut Option<Engine>) -> Outcome {
         let (start, mut outcome) =
             (Instant::now(), Outcome { file: printable(&job.name.to_string_lossy()), ..Outcome::default() });
         let attempt =
             std::panic::catch_unwind(std::panic::AssertUnwindSafe(|| self.draw(job, engine, &mut outcome)));
-        let error = attempt
-            .unwrap_or_else(|_| Err(Error::in_file(&job.input, "Rastrum failed on it, which is a bug")))
-            .err();
+        let error = attempt.unwrap_or_else(|_| Err(Error::bug(&job.input))).err();
         self.bar.suspend(|| {
             outcome.warnings.iter().for_each(|warning| complain("warning", warning));
             error.iter().for_each(|error| complain("error", error));
@@ -177,9 +181,14 @@ impl Batch<'_> {
             let _share = self.budget.reserve(estimate(&job.input));
             let mut playlist = Playlist::open(&job.input, self.render.scene_options(self.common))?;
             let mut engine = spare.take().unwrap_or_else(|| self.common.blank_engine());
-            playlist.show(playlist.current(), &mut engine.world)?;
+            let shown = playlist.show(playlist.current(), &mut engine.world);
+            self.inputs().add(playlist.inputs());
+            shown?;
+            if Format::is_model(&job.input) {
+                fit_to_picture(&mut engine.world.resource_mut());
+            }
             let (picture, blank) = self.render.picture(&mut engine);
-            let (tree, mut own_inputs) = (Branch::of_scene(&mut engine.world, ""), Inputs::default());
+            let tree = Branch::of_scene(&mut engine.world, "");
             Playlist::clear(&mut engine.world);
             *spare = Some(engine);
 
@@ -189,10 +198,8 @@ impl Batch<'_> {
                 .chain(blank.map(|warning| Error::in_file(&job.input, warning)));
             (outcome.triangles, outcome.bounds, outcome.warnings) =
                 (Some(tree.triangles), tree.bounds, warnings.map(|warning| warning.to_string()).collect());
-            own_inputs.add(playlist.inputs());
-            Destination::new(&path, &own_inputs)
-                .and(Destination::new(&path, &self.inputs))?
-                .write(|out| format.encode(&picture, out))?;
+            let destination = Destination::new(&path, &self.inputs())?;
+            destination.write(|out| format.encode(&picture, out))?;
         }
         outcome.picture = Some(printable(&path.to_string_lossy()));
         Ok(())
@@ -205,9 +212,11 @@ impl Batch<'_> {
         let newest_near = || {
             let is_side_file =
                 |path: &Path| Format::is_side_file(path) && !Format::is_model(&path.with_extension(""));
-            let near = WalkDir::new(folder)
-                .max_depth(2)
+            let roots = [folder.to_owned(), folder.join("../textures")]
                 .into_iter()
+                .chain(self.common.scene_options().asset_roots);
+            let near = roots
+                .flat_map(|root| WalkDir::new(root).max_depth(2))
                 .flatten()
                 .filter(|entry| is_side_file(entry.path()));
             near.filter_map(|entry| changed(entry.path())).max()
@@ -218,8 +227,19 @@ impl Batch<'_> {
             .ok()
             .filter(|_| Format::has_side_files(model))
             .and_then(|mut times| *times.entry(folder.to_owned()).or_insert_with(newest_near));
-        changed(picture)
-            .zip(changed(model))
-            .is_some_and(|(picture, model)| picture >= model && side.is_none_or(|side| picture >= side))
+        // A scene file may name files anywhere.
+        Format::is_model(model)
+            && changed(picture)
+                .zip(changed(model))
+                .is_some_and(|(picture, model)| picture >= model && side.is_none_or(|side| picture >= side))
+    }
+}
+
+/// A `.tri` file on its own has one unit to a pixel, which would crop a thumbnail.
+fn fit_to_picture(camera: &mut Camera) {
+    if let (Projection::Pixels { .. }, Some(framing)) = (camera.projection, &mut camera.framing) {
+        (framing.azimuth, framing.elevation) =
+            (framing.azimuth.or(Some(0.0)), framing.elevation.or(Some(0.0)));
+        camera.projection = Projection::Orthographic { height: 1.0 };
     }
 }

@@ -82,7 +82,8 @@ impl Numbered {
     pub fn new(path: &Path) -> Option<Self> {
         let (before, rest) = path.to_str()?.rsplit_once('%')?;
         let (digits, after) = rest.split_once('d')?;
-        let digits = if digits.is_empty() { 0 } else { digits.parse::<u8>().ok()?.into() };
+        // Without the zero, `my%20data` would be a pattern.
+        let digits = if digits.is_empty() { 0 } else { digits.strip_prefix('0')?.parse::<u8>().ok()?.into() };
         Some(Self { before: before.into(), digits, after: after.into() })
     }
 

@@ -11,8 +11,9 @@ use clap::Args;
 use super::frames::Numbered;
 use crate::{
     Engine, Error, Result, Survey,
-    cli::{Failure, common::complain, parsers::positive},
+    cli::{Failure, parsers::positive},
     ecs::objects,
+    error::complain,
     output::{Destination, Inputs, is_npy, write_depth, write_mask, write_normals},
     scene::FileSpace,
     systems,
@@ -30,7 +31,8 @@ pub struct MeasureOptions {
     /// Unit normals in the file's coordinates: float32 .npy, or 16-bit .png
     #[arg(long, value_name = "N.npy")]
     normals: Option<PathBuf>,
-    /// A 16-bit id for each object, 0 for nothing; their names go in M.ids.json
+    /// A 16-bit id for each object, 0 for nothing; their names go in M.ids.json, or, with many
+    /// frames, in a file with `ids` in place of the number
     #[arg(long, value_name = "M.png")]
     mask: Option<PathBuf>,
 }
@@ -94,6 +96,7 @@ impl<'a> Measurer<'a> {
 
         let (mut ids, mut names) = (EntityHashMap::new(), BTreeMap::new());
         if let Some(mask) = &options.mask {
+            // The camera is put back, so that it frames the scene at the time of the picture.
             let camera = engine.world.resource::<crate::Camera>().clone();
             engine.world.run_system_once(systems::transform).ok();
             engine.world.insert_resource(camera);

@@ -20,14 +20,10 @@ use self::{
     frames::{Numbered, Shots},
     measure::{MeasureOptions, Measurer},
 };
-use super::{
-    Common, Failure,
-    camera::VIEWS,
-    common::{complain, warn_and_list_inputs},
-    parsers::*,
-};
+use super::{Common, Failure, camera::VIEWS, common::warn_and_list_inputs, parsers::*};
 use crate::{
     Engine, Error, Result, SceneOptions,
+    error::complain,
     output::{AnimationFormat, Destination, Frames, Inputs, StillFormat, write_animation},
 };
 
@@ -95,7 +91,12 @@ impl Render {
     pub fn run(self, common: &Common) -> Result<(), Failure> {
         let Sequence { turntable, duration, poses, .. } = &self.sequence;
         let many = turntable.is_some() || duration.is_some() || poses.is_some();
-        if self.files.len() > 1 || self.files.iter().any(|file| file.is_dir()) || self.folder.is_used() {
+        let into_folder = !many && self.files.len() == 1 && self.output.as_deref().is_some_and(is_folder);
+        if into_folder
+            || self.files.len() > 1
+            || self.files.iter().any(|file| file.is_dir())
+            || self.folder.is_used()
+        {
             return match &self.output {
                 Some(output) if !many && self.reference.is_none() && !self.measure.is_used() => folder::run(&self, output, common),
                 _ => Err(Failure::Usage("several files give one picture each, so they cannot have frames, measurements or a reference".into())),
@@ -159,7 +160,7 @@ impl Render {
         let extension = output.extension().unwrap_or_default().to_ascii_lowercase();
         if Numbered::new(&output).is_none()
             && output != Path::new("-")
-            && (extension.is_empty() || output.is_dir())
+            && (extension.is_empty() || is_folder(&output))
         {
             if self.sequence.poses.is_some() && !measure.is_used() {
                 measure = measure.all_in(&output);
@@ -181,6 +182,11 @@ impl Render {
                 ));
             }
         };
+        if matches!(animation, Some(AnimationFormat::Gif)) && self.sequence.fps > 50.0 {
+            return Err(Failure::Usage(
+                "a GIF cannot show more than 50 frames a second; lower --fps, or write .apng".into(),
+            ));
+        }
         if animation.is_some() && (measure.is_used() || self.sequence.poses.is_some()) {
             return Err(Failure::Usage(
                 "poses and measurements need numbered pictures: give a folder, or a name with %04d".into(),
@@ -213,4 +219,8 @@ impl Render {
         }
         Ok(())
     }
+}
+
+fn is_folder(path: &Path) -> bool {
+    path.is_dir() || path.to_string_lossy().ends_with(std::path::is_separator)
 }

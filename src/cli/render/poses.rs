@@ -7,8 +7,7 @@ use glam::{DMat3, DMat4, DVec2, DVec3, DVec4, UVec2};
 use serde::Deserialize;
 
 use crate::{
-    Camera, Error, Projection, Result, SceneBounds, cli::common::complain, limits, load::Source,
-    scene::FileSpace,
+    Camera, Error, Projection, Result, SceneBounds, error::complain, limits, load::Source, scene::FileSpace,
 };
 
 /// Which way a camera's axes point.
