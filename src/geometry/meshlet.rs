@@ -64,7 +64,7 @@ impl Meshlet<'_> {
 
 /// The table rows of the three corners of sixteen packed triangles.
 #[inline(always)]
-pub fn corner_rows<S: Simd>(triangles: Ints<S>) -> [Rows<S>; 3] {
+pub fn corner_rows<S: Simd>(triangles: Ints<S>) -> [Rows<'static, S>; 3] {
     [Rows::Each(triangles), Rows::Each(triangles >> 8), Rows::Each(triangles >> 16)]
 }
 

@@ -3,7 +3,7 @@
 use super::{
     Surface,
     fragments::Fragments,
-    interpolate::{Interpolator, Rays, Tables, same_rows},
+    interpolate::{Interpolator, Rays, Tables},
     surface::Fitted,
 };
 use crate::{
@@ -56,13 +56,7 @@ impl<'a, S: Simd> Cutout<'a, S> {
             fitted: &self.fitted,
         };
         let corners = self.tables.triangle(simd, triangle);
-        interpolator.packet(
-            self.rays.through(x - 0.5, y - 0.5),
-            ints(simd, corners),
-            same_rows(corners),
-            &mut fragments,
-            &mut uvs,
-        );
+        interpolator.probe(self.rays.through(x - 0.5, y - 0.5), corners, &mut fragments, &mut uvs);
         let mut alpha = fragments.base.alpha;
         if let Some(map) = &self.surface.material.texture {
             let mut texels = [fragments.base];

@@ -14,6 +14,8 @@ pub struct Fragments<S: Simd> {
     pub base: Colors<S>,
     /// The share of the current light that arrives.
     pub arriving: Vectors<S>,
+    /// The place and depth in the current shadow map.
+    pub in_map: Vectors<S>,
     pub n_dot_v: Floats<S>,
     /// For the current light, or 0 where it has no highlight.
     pub n_dot_h_squared: Floats<S>,
@@ -58,6 +60,7 @@ impl<S: Simd> Fragments<S> {
             to_eye: vector,
             base: Colors::splat(simd, Vec4::ZERO),
             arriving: vector,
+            in_map: vector,
             n_dot_v: zero,
             n_dot_h_squared: zero,
             diffuse: vector,

@@ -8,13 +8,14 @@ use glam::{IVec2, Vec2};
 
 use super::{
     Shading, Surface,
-    fragments::{Fragments, Varying, Weights, xyz},
+    fragments::{Fragments, Varying, xyz},
+    mapping::Projector,
     surface::Fitted,
 };
 use crate::{
     geometry::{Lens, Meshlet, Topology, corner_rows},
     simd::*,
-    texture::{Colors, Coordinates},
+    texture::{BATCH_PACKETS, Colors, Coordinates},
 };
 
 /// The rays through the pixels of one tile.
@@ -161,7 +162,7 @@ impl Tables {
 
 /// The table rows of one packed triangle's corners.
 #[inline(always)]
-pub fn same_rows<S: Simd>(triangle: i32) -> [Rows<S>; 3] {
+pub fn same_rows<S: Simd>(triangle: i32) -> [Rows<'static, S>; 3] {
     let [a, b, c, _] = triangle.to_le_bytes();
     [Rows::Same(a.into()), Rows::Same(b.into()), Rows::Same(c.into())]
 }
@@ -174,6 +175,30 @@ pub struct Interpolator<'a> {
     pub fitted: &'a Fitted,
 }
 
+/// The corners of a batch's triangles. Finding them first lets each later loop stay short.
+#[derive(Default)]
+pub struct Batch {
+    /// A bit for each packet that lies within one triangle, as most of most pictures does, and so
+    /// needs no shuffling. Then a bit for each other packet.
+    uniform: u64,
+    mixed: u64,
+    triangles: [i32; BATCH_PACKETS],
+    corners: [[RowList; 3]; BATCH_PACKETS],
+}
+
+impl Batch {
+    #[inline(always)]
+    fn each<S: Simd>(&self, mut stage: impl FnMut(usize, [Rows<S>; 3])) {
+        for packet in set_bits(self.uniform) {
+            stage(packet, same_rows(self.triangles[packet % BATCH_PACKETS]));
+        }
+        for packet in set_bits(self.mixed) {
+            let [a, b, c] = &self.corners[packet % BATCH_PACKETS];
+            stage(packet, [Rows::Listed(a), Rows::Listed(b), Rows::Listed(c)]);
+        }
+    }
+}
+
 impl Interpolator<'_> {
     /// `places` holds each fragment's x, y and triangle number, a byte each.
     #[simd]
@@ -182,92 +207,161 @@ impl Interpolator<'_> {
         &self,
         simd: S,
         places: &[IntLanes],
+        batch: &mut Batch,
         fragments: &mut [Fragments<S>],
         uvs: &mut [Coordinates<S>],
     ) {
-        for ((places, fragments), uvs) in places.iter().zip(fragments).zip(uvs) {
-            let (first, places) = (places.0[0] as usize >> 16, places.load(simd));
-            let ray = self.rays.at(places);
-            let numbers = places >> 16;
-            // Inside a large triangle, which is most of most pictures, nothing needs shuffling.
-            if numbers.simd_eq(first as i32).all_true() {
-                let triangle = self.tables.triangle(simd, first);
-                self.packet(ray, ints(simd, triangle), same_rows(triangle), fragments, uvs);
-            } else {
-                let triangles = self.tables.triangles(numbers);
-                self.packet(ray, triangles, corner_rows(triangles), fragments, uvs);
-            }
-            if self.surface.geometry.paired && self.surface.shading == Shading::Flat {
+        self.find_corners(simd, places, batch, fragments);
+        batch.each(
+            #[inline(always)]
+            |k, rows| self.locate(self.rays.at(places[k].load(simd)), rows, &mut fragments[k], &mut uvs[k]),
+        );
+        if self.surface.has_normals() && !matches!(self.surface.shading, Shading::Gouraud | Shading::Flat) {
+            batch.each(
+                #[inline(always)]
+                |k, rows| self.normal(rows, &mut fragments[k]),
+            );
+        }
+        if self.tables.has_colors {
+            batch.each(
+                #[inline(always)]
+                |k, rows| self.color(rows, &mut fragments[k]),
+            );
+        }
+        if let Some(projector) = &self.fitted.projector {
+            batch.each(
+                #[inline(always)]
+                |k, rows| self.coordinates(projector, rows, &fragments[k], &mut uvs[k]),
+            );
+        }
+        if self.surface.geometry.paired && self.surface.shading == Shading::Flat {
+            for (places, fragments) in places.iter().zip(fragments) {
                 // A quadrilateral's normal by Newell's method is the sum of its two triangles'.
+                let numbers = places.load(simd) >> 16;
                 let normal = self.tables.area_normals(numbers) + self.tables.area_normals(numbers ^ 1);
                 fragments.normal = normal * floats(simd, 1.0).copysign(normal.dot(fragments.normal));
             }
         }
     }
 
+    /// The colour and the coordinates where sixteen rays meet one triangle.
     #[inline(always)]
-    pub fn packet<S: Simd>(
+    pub fn probe<S: Simd>(
         &self,
         ray: Ray<S>,
-        triangles: Ints<S>,
+        triangle: i32,
+        fragments: &mut Fragments<S>,
+        uvs: &mut Coordinates<S>,
+    ) {
+        let rows = same_rows(triangle);
+        self.locate(ray, rows, fragments, uvs);
+        if self.tables.has_colors {
+            self.color(rows, fragments);
+        }
+        if let Some(projector) = &self.fitted.projector {
+            self.coordinates(projector, rows, fragments, uvs);
+        }
+    }
+
+    #[inline(always)]
+    fn find_corners<S: Simd>(
+        &self,
+        simd: S,
+        places: &[IntLanes],
+        batch: &mut Batch,
+        fragments: &mut [Fragments<S>],
+    ) {
+        let mut uniform = 0;
+        for (packet, (places, fragments)) in places.iter().zip(fragments).enumerate().take(BATCH_PACKETS) {
+            let (first, numbers) = (places.0[0] >> 16, places.load(simd) >> 16);
+            fragments.weights.triangles = if numbers.simd_eq(first).all_true() {
+                uniform |= 1 << packet;
+                batch.triangles[packet] = self.tables.triangle(simd, first as usize);
+                ints(simd, batch.triangles[packet])
+            } else {
+                let triangles = self.tables.triangles(numbers);
+                batch.corners[packet] =
+                    [RowList::new(triangles), RowList::new(triangles >> 8), RowList::new(triangles >> 16)];
+                triangles
+            };
+        }
+        (batch.uniform, batch.mixed) = (uniform, !uniform & ((1 << places.len()) - 1));
+    }
+
+    /// Finds the weights and the position. Until [`Self::coordinates`], the derivatives in `uvs` are
+    /// those of the weights.
+    #[inline(always)]
+    fn locate<S: Simd>(
+        &self,
+        ray: Ray<S>,
         rows: [Rows<S>; 3],
         fragments: &mut Fragments<S>,
         uvs: &mut Coordinates<S>,
     ) {
-        let (simd, surface, tables) = (triangles.simd, self.surface, self.tables);
-        let corners = Varying::lookup(simd, &tables.positions, rows);
+        let (simd, surface, weights) = (ray.to_eye.x.simd, self.surface, &mut fragments.weights);
+        let corners = Varying::lookup(simd, &self.tables.positions, rows);
         let seen = ray.see(&corners);
-        let (second, third) = self.confine(&seen);
-        let side =
+        (weights.second, weights.third) = self.confine(&seen);
+        weights.side =
             floats(simd, 1.0).copysign(if self.fitted.mirrored { -seen.per_area } else { seen.per_area });
-        let weights = Weights { triangles, second, third, side };
 
-        let z = corners.at(2, &weights);
+        let z = corners.at(2, weights);
         fragments.position =
             Vectors::new(ray.origin[0] + ray.to_eye.x * z, ray.origin[1] + ray.to_eye.y * z, z);
         fragments.to_eye = ray.to_eye;
-        match surface.shading {
-            _ if !surface.has_normals() => {}
-            Shading::Gouraud => fragments.weights = weights,
+        fragments.base = Colors::splat(simd, surface.material.color.extend(surface.material.alpha));
+        let (to_second, to_third) = (xyz(corners.to_second), xyz(corners.to_third));
+        if surface.shading == Shading::Flat {
             // Dividing by the area seen turns the normal to the eye, and brings any size near 1.
-            Shading::Flat => {
-                fragments.normal = xyz(corners.to_second).cross(xyz(corners.to_third)) * seen.per_area
-            }
-            _ => {
-                let normal = Varying::lookup(simd, &tables.normals, rows).vector_at(&weights);
-                fragments.normal = match surface.geometry.topology {
-                    Topology::Triangles if surface.two_sided => normal * side,
-                    Topology::Triangles => normal,
-                    _ => normal * floats(simd, 1.0).copysign(normal.dot(ray.to_eye)),
-                };
-            }
+            fragments.normal = to_second.cross(to_third) * seen.per_area;
         }
-
-        let mut base = Colors::splat(simd, surface.material.color.extend(surface.material.alpha));
-        if tables.has_colors {
-            // Gouraud shading lights the colours at the vertices instead.
-            if surface.shading != Shading::Gouraud {
-                base.rgb = base.rgb * Varying::lookup(simd, &tables.colors, rows).vector_at(&weights);
-            }
-            if surface.blended {
-                base.alpha *= Varying::lookup(simd, &tables.colors, rows).at(3, &weights).saturate();
-            }
-        }
-        fragments.base = base;
-
-        if let Some(projector) = &self.fitted.projector {
+        if self.fitted.projector.is_some() {
             // Moving the ray by a pixel moves it this far across the triangle's plane.
             let scale = if self.rays.perspective { -z * seen.per_area } else { seen.per_area };
             let (across, down) = (scale * self.rays.step.x, scale * self.rays.step.y);
             let per_x = [seen.to_third[1] * across, -seen.to_second[1] * across];
             let per_y = [-seen.to_third[0] * down, seen.to_second[0] * down];
             if surface.bends_normals() {
-                let (to_second, to_third) = (xyz(corners.to_second), xyz(corners.to_third));
                 fragments.steps =
                     [to_second * per_x[0] + to_third * per_x[1], to_second * per_y[0] + to_third * per_y[1]];
             }
-            *uvs = projector.coordinates(&tables.uvs, rows, &weights, [per_x, per_y]);
+            (uvs.per_x, uvs.per_y) = (per_x, per_y);
         }
+    }
+
+    #[inline(always)]
+    fn normal<S: Simd>(&self, rows: [Rows<S>; 3], fragments: &mut Fragments<S>) {
+        let (simd, weights) = (fragments.to_eye.x.simd, &fragments.weights);
+        let normal = Varying::lookup(simd, &self.tables.normals, rows).vector_at(weights);
+        fragments.normal = match self.surface.geometry.topology {
+            Topology::Triangles if self.surface.two_sided => normal * weights.side,
+            Topology::Triangles => normal,
+            _ => normal * floats(simd, 1.0).copysign(normal.dot(fragments.to_eye)),
+        };
+    }
+
+    #[inline(always)]
+    fn color<S: Simd>(&self, rows: [Rows<S>; 3], Fragments { base, weights, .. }: &mut Fragments<S>) {
+        // Gouraud shading lights the colours at the vertices instead.
+        if self.surface.shading != Shading::Gouraud {
+            base.rgb =
+                base.rgb * Varying::lookup(base.alpha.simd, &self.tables.colors, rows).vector_at(weights);
+        }
+        if self.surface.blended {
+            base.alpha *=
+                Varying::lookup(base.alpha.simd, &self.tables.colors, rows).at(3, weights).saturate();
+        }
+    }
+
+    #[inline(always)]
+    fn coordinates<S: Simd>(
+        &self,
+        projector: &Projector,
+        rows: [Rows<S>; 3],
+        fragments: &Fragments<S>,
+        uvs: &mut Coordinates<S>,
+    ) {
+        *uvs = projector.coordinates(&self.tables.uvs, rows, &fragments.weights, [uvs.per_x, uvs.per_y]);
     }
 
     /// A pixel's centre can lie outside a triangle that it shows: beside a stroke, or when only

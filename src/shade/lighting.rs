@@ -51,6 +51,9 @@ pub fn add_light<S: Simd>(
             Origin::Direction(direction) => Vectors::splat(simd, direction),
             Origin::Position(position) => {
                 let offset = Vectors::splat(simd, position) - fragments.position;
+                if !offset.dot(fragments.normal).simd_gt(0.0).any_true() {
+                    continue;
+                }
                 let falloff = 1.0 / (offset.dot(offset) + 1e-30);
                 power = power * falloff;
                 offset * falloff.sqrt()

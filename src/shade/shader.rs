@@ -7,7 +7,7 @@ use super::{
     fragments::Fragments,
     gouraud::Gouraud,
     inspect::{self, Inspection},
-    interpolate::{Interpolator, Rays, Tables},
+    interpolate::{Batch, Interpolator, Rays, Tables},
     lighting,
     lookups::Lookups,
     maps::Textured,
@@ -31,6 +31,7 @@ const BATCH: usize = BATCH_PACKETS * LANES;
 pub struct Shader<S: Simd> {
     fitted: Fitted,
     tables: Tables,
+    batch: Batch,
     /// One packet longer than a batch, so that whole vectors can be written and read at any place.
     places: [IntLanes; BATCH_PACKETS + 1],
     output: [[FloatLanes; BATCH_PACKETS + 1]; 4],
@@ -49,6 +50,7 @@ impl<S: Simd> Shader<S> {
         Self {
             fitted: Fitted { view_from_normal: Mat3A::IDENTITY, mirrored: false, projector: None },
             tables: Tables::default(),
+            batch: Batch::default(),
             places: Default::default(),
             output: Default::default(),
             len: 0,
@@ -101,7 +103,13 @@ impl<S: Simd> Shader<S> {
         let rays = Rays::new(lighting.lens, tile_origin);
         let interpolator = Interpolator { surface, tables: &self.tables, rays, fitted: &self.fitted };
         let fragments = &mut self.fragments[packets.clone()];
-        interpolator.run(simd, &self.places[packets.clone()], fragments, &mut self.uvs[packets]);
+        interpolator.run(
+            simd,
+            &self.places[packets.clone()],
+            &mut self.batch,
+            fragments,
+            &mut self.uvs[packets],
+        );
         if surface.shading == Shading::Gouraud {
             self.gouraud.light(simd, surface, lighting, &self.tables, fragments, &mut self.lookups);
         }

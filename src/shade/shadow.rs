@@ -1,9 +1,9 @@
 //! Shadow maps (Williams, 1978): a point is lit if nothing is nearer to the light along its ray.
 
-use glam::{Mat4, UVec2, Vec2};
+use glam::{Mat4, UVec2};
 
 use super::{Lighting, ViewLight, fragments::Fragments};
-use crate::{geometry::Lens, simd::*};
+use crate::{geometry::Lens, simd::*, texture::BATCH_PACKETS};
 
 /// About how many texels wide a soft edge is.
 pub const SOFT_TEXELS: f32 = 6.0;
@@ -91,36 +91,46 @@ fn look_up<S: Simd, const SOFT: bool>(
     fragments: &mut [Fragments<S>],
 ) {
     let (views, maps) = (&lighting.shadows[light.shadows.clone()], &lighting.maps[light.shadows.clone()]);
-    for fragments in fragments {
-        let (mut share, mut pending) = (floats(simd, 1.0), Mask::splat(simd, true));
-        for (view, map) in views.iter().zip(maps) {
+    let first = if SOFT { SOFT_TEXELS / 2.0 } else { 0.0 };
+    let mut pending = [u16::MAX; BATCH_PACKETS];
+    for fragments in fragments.iter_mut() {
+        fragments.arriving = Vectors::splat(simd, glam::Vec3::ONE);
+    }
+    for (view, map) in views.iter().zip(maps) {
+        // The texels of the whole batch are asked for before any is needed.
+        let (last, mut within, mut hits) = (map.size.as_vec2() - 1.0 - first, [0; BATCH_PACKETS], 0);
+        for (packet, (fragments, pending)) in
+            fragments.iter_mut().zip(&mut pending).enumerate().filter(|(_, (_, pending))| **pending != 0)
+        {
             let (at, rows) = (fragments.position, &view.rows);
             let (mut x, mut y, mut depth) =
                 (at.apply(rows.x_axis), at.apply(rows.y_axis), at.apply(rows.z_axis));
-            let mut inside = pending;
+            let mut inside = Mask::from_bitmask(simd, (*pending).into());
             if view.perspective {
                 let scale = 1.0 / at.apply(rows.w_axis);
                 (x, y, depth) = (x * scale, y * scale, depth * scale);
                 inside &= scale.simd_gt(0.0);
             }
-            let first = if SOFT { SOFT_TEXELS / 2.0 } else { 0.0 };
-            let last: Vec2 = map.size.as_vec2() - 1.0 - first;
             inside &= x.min(y).simd_ge(first) & x.simd_lt(last.x) & y.simd_lt(last.y);
             if inside.any_true() {
-                let (x, y, depth) = (
-                    inside.select(x, floats(simd, first)),
-                    inside.select(y, floats(simd, first)),
-                    depth.max(0.0),
+                let (x, y) = (inside.select(x, floats(simd, first)), inside.select(y, floats(simd, first)));
+                let starts = Starts::new(
+                    &map.depths,
+                    y.to_int::<Ints<S>>() * map.stride as i32 + x.to_int::<Ints<S>>(),
                 );
-                let lit = if SOFT { softened(map, x, y, depth) } else { filtered(map, x, y, depth) };
-                share = inside.select(lit, share);
-                pending &= !inside;
-                if !pending.any_true() {
-                    break;
-                }
+                starts.prefetch(&map.depths, map.stride);
+                fragments.in_map = Vectors::new(x, y, depth.max(0.0));
+                within[packet] = inside.to_bitmask() as u16;
+                *pending &= !within[packet];
+                hits |= 1 << packet;
             }
         }
-        fragments.arriving = Vectors::new(share, share, share);
+        for packet in set_bits(hits) {
+            let Fragments { in_map: Vectors { x, y, z }, arriving, .. } = &mut fragments[packet];
+            let lit = if SOFT { softened(map, *x, *y, *z) } else { filtered(map, *x, *y, *z) };
+            let share = Mask::from_bitmask(simd, within[packet].into()).select(lit, arriving.x);
+            *arriving = Vectors::new(share, share, share);
+        }
     }
 }
 

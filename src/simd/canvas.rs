@@ -71,6 +71,14 @@ impl<T> Region<'_, T> {
         self.size
     }
 
+    /// Starts to fetch the square into the cache, so that writing it later need not wait.
+    #[inline(always)]
+    pub fn prefetch(&mut self) {
+        for y in 0..self.size.y {
+            self.row(y).chunks(64 / size_of::<T>()).for_each(|line| shuffle::prefetch(line.as_ptr()));
+        }
+    }
+
     /// Row `y` of the square, or nothing below its last row.
     #[inline(always)]
     pub fn row(&mut self, y: u32) -> &mut [T] {

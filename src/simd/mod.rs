@@ -26,7 +26,7 @@ pub use fearless_simd_macros::simd;
 pub use level::SimdLevel;
 pub use math::FloatMath;
 pub use shuffle::{Starts, gather_at, gather_quads, pick, transpose_quarters};
-pub use table::{Rows, Table};
+pub use table::{RowList, Rows, Table};
 pub use vector::Vectors;
 
 /// Lanes in every vector.

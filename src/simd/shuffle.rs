@@ -25,6 +25,33 @@ impl Starts {
             words.len().checked_sub(4).expect("a gather needs four words").min(u32::MAX as usize) as u32;
         Self { starts: starts.bitcast::<u32x16<S>>().min(last).bitcast::<Ints<S>>().into(), last }
     }
+
+    #[inline(always)]
+    pub(super) fn load<S: Simd>(&self, simd: S) -> Ints<S> {
+        self.starts.load(simd)
+    }
+
+    /// Asks the cache for the words at the corners of a 4 x 4 block, and for those `below` further on.
+    #[inline(always)]
+    pub fn prefetch(&self, words: &[f32], below: usize) {
+        for lane in [0, 3, 12, 15] {
+            let start = words.as_ptr().wrapping_add(self.starts.0[lane] as u32 as usize);
+            prefetch(start);
+            if below != 0 {
+                prefetch(start.wrapping_add(below));
+            }
+        }
+    }
+}
+
+/// Starts to fetch a cache line.
+#[inline(always)]
+pub(super) fn prefetch<T>(_address: *const T) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: a prefetch never faults, and every x86-64 CPU has SSE.
+    unsafe {
+        _mm_prefetch::<_MM_HINT_T0>(_address.cast())
+    }
 }
 
 /// Lane `i` of result `k` is `words[starts[i] + k]`. Starts past the end read the last four words.

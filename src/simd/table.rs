@@ -7,10 +7,22 @@ use super::{shuffle::*, *};
 
 /// Sixteen row numbers, of which the low six bits count.
 #[derive(Clone, Copy)]
-pub enum Rows<S: Simd> {
+pub enum Rows<'a, S: Simd> {
     /// One row for all lanes, which needs no shuffling.
     Same(usize),
     Each(Ints<S>),
+    Listed(&'a RowList),
+}
+
+/// Row numbers that are made ready once, for several lookups at the same level.
+#[derive(Clone, Copy, Default)]
+pub struct RowList(Starts);
+
+impl RowList {
+    #[inline(always)]
+    pub fn new<S: Simd>(rows: Ints<S>) -> Self {
+        Self(Starts::new(&[0.0; 256], if by_columns(rows.simd) { rows & 63 } else { (rows & 63) << 2 }))
+    }
 }
 
 /// AVX-512 keeps the table by columns, and picks from one with two permutes. The other levels keep
@@ -56,7 +68,12 @@ impl Table {
 
     #[inline(always)]
     pub fn lookup<S: Simd>(&self, simd: S, rows: Rows<S>) -> [Floats<S>; 4] {
+        let rows = match rows {
+            Rows::Listed(list) if by_columns(simd) => Rows::Each(list.0.load(simd)),
+            other => other,
+        };
         match rows {
+            Rows::Listed(list) => gather_at(simd, bytemuck::cast_slice(&self.0), &list.0),
             Rows::Same(row) => {
                 let [a, b, c, d] = self.row(simd, row);
                 [floats(simd, a), floats(simd, b), floats(simd, c), floats(simd, d)]

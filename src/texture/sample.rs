@@ -173,13 +173,10 @@ fn footprint<S: Simd>(
     let (row, down) = locate(v, pick(heights, level), map.wrap[1], map.filter);
     let stride = width.to_int::<Ints<S>>() + 2;
     let upper = pick(starts, level).bitcast::<Ints<S>>() + row * stride + column;
-    Footprint {
-        upper: Starts::new(words, upper << 1),
-        lower: Starts::new(words, (upper + stride) << 1),
-        right,
-        down,
-        weight,
-    }
+    let (upper, lower) = (Starts::new(words, upper << 1), Starts::new(words, (upper + stride) << 1));
+    upper.prefetch(words, 0);
+    lower.prefetch(words, 0);
+    Footprint { upper, lower, right, down, weight }
 }
 
 /// The first of the two texels around a coordinate, counting the border, and the second's share.
