@@ -9,6 +9,9 @@ use crate::simd::*;
 pub trait Sink {
     /// Triangle `id` covers these samples of `cell`. Depths mean nothing in the other lanes.
     fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32);
+
+    /// The depths that a sample must reach to have any effect.
+    fn threshold(&self) -> &Layer;
 }
 
 /// Passes on only the samples that `keep` gives a bit for. Cut-outs and exact curves use it.
@@ -18,9 +21,14 @@ pub struct Masked<'a, K> {
 }
 
 impl<K: Sink> Sink for Masked<'_, K> {
+    fn threshold(&self) -> &Layer {
+        self.sink.threshold()
+    }
     #[inline(always)]
     fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let kept = if covered.any_true() { (self.keep)(cell, id) } else { 0 };
+        // Deciding is dear, and in foliage most samples are hidden.
+        let shows = covered & depth.simd_ge(self.threshold().depths[cell.index()].load(depth.simd));
+        let kept = if shows.any_true() { (self.keep)(cell, id) } else { 0 };
         if kept != 0 {
             self.sink.cover(cell, covered & Mask::from_bitmask(depth.simd, kept.into()), depth, id);
         }
@@ -31,6 +39,9 @@ impl<K: Sink> Sink for Masked<'_, K> {
 pub struct DepthOnly<'a>(pub &'a mut Layer);
 
 impl Sink for DepthOnly<'_> {
+    fn threshold(&self) -> &Layer {
+        self.0
+    }
     #[inline(always)]
     fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, _id: i32) {
         let stored = &mut self.0.depths[cell.index()];
@@ -88,6 +99,9 @@ pub struct Nearest<'a> {
 }
 
 impl Sink for Nearest<'_> {
+    fn threshold(&self) -> &Layer {
+        self.layer
+    }
     #[inline(always)]
     fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
         let (simd, wins) = (depth.simd, self.ties.in_front(self.layer, cell, covered, depth, id));
@@ -103,13 +117,27 @@ pub struct Peel<'a> {
     pub nearest: Nearest<'a>,
     pub opaque: &'a Layer,
     pub last: Option<&'a Layer>,
-    /// Not 0 once any sample was found between the two.
-    pub found: u64,
-    /// Not 0 once two triangles met at one sample, so that another layer follows.
-    pub overlapped: u64,
+    /// Sixteen bits for lanes where a sample was found, then sixteen for those that had one already.
+    /// Two fields would be slower: the compiler joins them into a vector.
+    pub lanes_met: u64,
+}
+
+impl Peel<'_> {
+    /// Whether any sample was found between the two.
+    pub fn found(&self) -> bool {
+        self.lanes_met != 0
+    }
+
+    /// Whether two triangles met at one sample, so that another layer follows.
+    pub fn overlapped(&self) -> bool {
+        self.lanes_met >> LANES != 0
+    }
 }
 
 impl Sink for Peel<'_> {
+    fn threshold(&self) -> &Layer {
+        self.opaque
+    }
     #[inline(always)]
     fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
         let (simd, ties) = (depth.simd, self.nearest.ties);
@@ -118,9 +146,8 @@ impl Sink for Peel<'_> {
             between &= last.ids[cell.index()].load(simd).simd_ne(id);
             between &= !ties.in_front(last, cell, between, depth, id);
         }
-        self.found |= between.to_bitmask();
-        self.overlapped |=
-            (between & self.nearest.layer.ids[cell.index()].load(simd).simd_ne(0)).to_bitmask();
+        let taken = between & self.nearest.layer.ids[cell.index()].load(simd).simd_ne(0);
+        self.lanes_met |= between.to_bitmask() | taken.to_bitmask() << LANES;
         self.nearest.cover(cell, between, depth, id);
     }
 }

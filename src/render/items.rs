@@ -105,7 +105,10 @@ impl Items {
         for items in self.slots[1..].chunk_by(|a, b| a.draw == b.draw) {
             let (draw, end) = (items[0].draw as usize, start + items.len());
             let rect = items.iter().fold(PixelRect::EMPTY, |rect, item| rect.union(item.rect));
-            let Draw { turn, blended, .. } = pass.draws[draw];
+            let Draw { turn, blended, material, .. } = pass.draws[draw];
+            // With thousands of entities, each of these is a miss.
+            prefetch_whole(&pass.bins.placed[draw]);
+            prefetch_whole(material);
             self.runs.push(Run { draw, turn, blended, slots: start..end, rect });
             start = end;
         }

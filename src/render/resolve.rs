@@ -87,19 +87,26 @@ impl Rgba8 {
         drawn: PixelRect,
         region: &mut Region<i32>,
     ) {
-        let side = self.supersampling as usize;
+        const GROUPS: usize = BLOCK_COLUMNS / 4;
+        let (side, zero) = (self.supersampling as usize, floats(simd, 0.0));
         let per_block = 4 / side;
         for row in 0..region.size().y.div_ceil(per_block as u32) {
-            // For each line of output in this row of blocks, and each channel, up to 64 pixels.
-            let mut lines = [[[0.0; 2 * BLOCK_COLUMNS]; 4]; 2];
-            for column in 0..BLOCK_COLUMNS {
-                let Colors { rgb, alpha } = sums
-                    .take(simd, Cell { column: column as u32, row }, drawn)
-                    .unwrap_or(Colors::splat(simd, Vec4::W));
-                for (channel, values) in [rgb.x, rgb.y, rgb.z, alpha].into_iter().enumerate() {
-                    for (lane, value) in (values / (side * side) as f32).to_array().into_iter().enumerate() {
-                        lines[lane / 4 / side][channel][column * per_block + lane % 4 / side] += value;
+            // For each line of output in this row of blocks, and each channel, the sums down columns.
+            let mut lines = [[[zero; GROUPS]; 4]; 2];
+            for group in 0..GROUPS {
+                let mut channels = [[zero; 4]; 4];
+                for k in 0..4 {
+                    let block = Cell { column: (4 * group + k) as u32, row };
+                    let Colors { rgb, alpha } =
+                        sums.take(simd, block, drawn).unwrap_or(Colors::splat(simd, Vec4::W));
+                    for (blocks, values) in channels.iter_mut().zip([rgb.x, rgb.y, rgb.z, alpha]) {
+                        blocks[k] = values;
                     }
+                }
+                for (channel, blocks) in channels.into_iter().enumerate() {
+                    let [a, b, c, d] = transpose_quarters(blocks);
+                    (lines[0][channel][group], lines[1][channel][group]) =
+                        if side == 2 { (a + b, c + d) } else { ((a + b) + (c + d), zero) };
                 }
             }
             for (line, [red, green, blue, alpha]) in (row * per_block as u32..).zip(&lines[..per_block]) {
@@ -107,25 +114,30 @@ impl Rgba8 {
                     line,
                     false,
                     #[inline(always)]
-                    |group| {
-                        let (red, green, blue) = (
-                            &red[group * LANES..][..LANES],
-                            &green[group * LANES..][..LANES],
-                            &blue[group * LANES..][..LANES],
-                        );
+                    |k| {
                         let rgb = Vectors::new(
-                            Floats::from_slice(simd, red),
-                            Floats::from_slice(simd, green),
-                            Floats::from_slice(simd, blue),
+                            averaged(red, side, k),
+                            averaged(green, side, k),
+                            averaged(blue, side, k),
                         );
-                        self.encode(Colors {
-                            rgb,
-                            alpha: Floats::from_slice(simd, &alpha[group * LANES..][..LANES]),
-                        })
+                        self.encode(Colors { rgb, alpha: averaged(alpha, side, k) })
                     },
                 );
             }
         }
+    }
+}
+
+/// The `k`th sixteen pixels of a line, from the sums down columns that are `side` samples high.
+#[inline(always)]
+fn averaged<S: Simd>(columns: &[Floats<S>], side: usize, k: usize) -> Floats<S> {
+    #[inline(always)]
+    fn pairs<S: Simd>(left: Floats<S>, right: Floats<S>) -> Floats<S> {
+        left.unzip_low(right) + left.unzip_high(right)
+    }
+    match columns[k * side..][..side] {
+        [a, b, c, d] => pairs(pairs(a, b), pairs(c, d)) * (1.0 / 16.0),
+        _ => pairs(columns[2 * k], columns[2 * k + 1]) * 0.25,
     }
 }
 

@@ -58,10 +58,18 @@ impl Spans {
     }
 
     /// Lists the samples of the blocks that `rect` touches. With four samples this rewrites the
-    /// layer's ids, so that each of a block's cells holds one id for each pixel.
+    /// layer's ids, so that each of a block's cells holds one id for each pixel. Without
+    /// `background`, slot 0 may be left out.
     #[simd]
     #[inline(never)]
-    pub fn collect<S: Simd>(&mut self, simd: S, layer: &mut Layer, rect: PixelRect, samples: Samples) {
+    pub fn collect<S: Simd>(
+        &mut self,
+        simd: S,
+        layer: &mut Layer,
+        rect: PixelRect,
+        samples: Samples,
+        background: bool,
+    ) {
         self.spans.clear();
         self.first[0] = END;
         // Lists grow at their heads, so walking backwards leaves them in reading order.
@@ -69,7 +77,11 @@ impl Spans {
             for column in rect.columns().rev() {
                 let block = Cell { column, row };
                 match samples {
-                    Samples::One => self.split(simd, layer, block, block, 0xffff),
+                    Samples::One if background => self.split(simd, layer, block, block, 0xffff),
+                    Samples::One => {
+                        let covered = layer.ids[block.index()].load(simd).simd_ne(0).to_bitmask();
+                        self.split(simd, layer, block, block, covered)
+                    }
                     Samples::Four => self.split_samples(simd, layer, block),
                 }
             }

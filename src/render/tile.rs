@@ -85,7 +85,7 @@ impl Worker {
         }
         self.shaded.clear(rect, samples);
 
-        self.spans.collect(simd, &mut self.opaque, drawn, samples);
+        self.spans.collect(simd, &mut self.opaque, drawn, samples, true);
         let background = self.spans.take(0).into_iter().flatten();
         if stage.sky {
             paint_sky(stage, &mut self.compositor, &mut self.waiting, background);
@@ -113,7 +113,7 @@ impl Worker {
                 self.peeled.clear(rect, samples);
                 return false;
             }
-            self.spans.collect(simd, &mut self.peeled, rect, samples);
+            self.spans.collect(simd, &mut self.peeled, rect, samples, false);
             let seen = self.paint(stage, runs.clone());
             self.peeled.clear(rect, samples);
             self.layers_shaded += 1;
@@ -137,14 +137,13 @@ impl Worker {
             let (item, ties) = (items.item(queued), &items.ties(queued, &source));
             let waits = kept > 0 && peeled.hides(simd, item.rect, tile.samples, item.nearest);
             let last = (!first).then_some(&*shaded);
-            let mut peel =
-                Peel { nearest: Nearest { layer: peeled, ties }, opaque, last, found: 0, overlapped: 0 };
+            let mut peel = Peel { nearest: Nearest { layer: peeled, ties }, opaque, last, lanes_met: 0 };
             if !waits && !opaque.hides(simd, item.rect, tile.samples, item.nearest) {
                 items.rasterize(simd, queued, pass, tile, tools, &mut peel);
             }
-            deeper |= waits || peel.overlapped != 0;
+            deeper |= waits || peel.overlapped();
             queue[kept] = queued;
-            kept += usize::from(waits || peel.found != 0);
+            kept += usize::from(waits || peel.found());
         }
         queue.truncate(kept);
         deeper

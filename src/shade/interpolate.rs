@@ -272,20 +272,21 @@ impl Interpolator<'_> {
         fragments: &mut [Fragments<S>],
     ) {
         let mut uniform = 0;
-        for (packet, (places, fragments)) in places.iter().zip(fragments).enumerate().take(BATCH_PACKETS) {
-            let (first, numbers) = (places.0[0] >> 16, places.load(simd) >> 16);
-            fragments.weights.triangles = if numbers.simd_eq(first).all_true() {
-                uniform |= 1 << packet;
-                batch.triangles[packet] = self.tables.triangle(simd, first as usize);
-                ints(simd, batch.triangles[packet])
-            } else {
-                let triangles = self.tables.triangles(numbers);
-                batch.corners[packet] =
-                    [RowList::new(triangles), RowList::new(triangles >> 8), RowList::new(triangles >> 16)];
-                triangles
-            };
+        for (packet, (places, fragments)) in
+            places.iter().zip(&mut *fragments).enumerate().take(BATCH_PACKETS)
+        {
+            let first = places.0[0] >> 16;
+            uniform |= u64::from((places.load(simd) >> 16).simd_eq(first).all_true()) << packet;
+            batch.triangles[packet] = self.tables.triangle(simd, first as usize);
+            fragments.weights.triangles = ints(simd, batch.triangles[packet]);
         }
         (batch.uniform, batch.mixed) = (uniform, !uniform & ((1 << places.len()) - 1));
+        for packet in set_bits(batch.mixed) {
+            let triangles = self.tables.triangles(places[packet].load(simd) >> 16);
+            batch.corners[packet] =
+                [RowList::new(triangles), RowList::new(triangles >> 8), RowList::new(triangles >> 16)];
+            fragments[packet].weights.triangles = triangles;
+        }
     }
 
     /// Finds the weights and the position. Until [`Self::coordinates`], the derivatives in `uvs` are

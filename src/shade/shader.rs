@@ -235,7 +235,7 @@ impl<S: Simd> Shader<S> {
     fn channel(&self, simd: S, channel: usize, start: usize, lanes: u16) -> Floats<S> {
         let packed =
             Floats::from_slice(simd, &bytemuck::cast_slice(&self.output[channel])[start % BATCH..][..LANES]);
-        if lanes == u16::MAX { packed } else { packed.expand(Mask::from_bitmask(simd, lanes.into())) }
+        expand(packed, lanes)
     }
 }
 

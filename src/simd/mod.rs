@@ -25,7 +25,7 @@ pub use fearless_simd::{dispatch, prelude::*};
 pub use fearless_simd_macros::simd;
 pub use level::SimdLevel;
 pub use math::FloatMath;
-pub use shuffle::{Starts, gather_at, gather_quads, pick, transpose_quarters};
+pub use shuffle::{Starts, expand, gather_at, gather_quads, pick, prefetch_whole, transpose_quarters};
 pub use table::{RowList, Rows, Table};
 pub use vector::Vectors;
 

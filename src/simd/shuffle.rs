@@ -44,6 +44,14 @@ impl Starts {
     }
 }
 
+/// Starts to fetch a value that will be needed soon.
+#[inline(always)]
+pub fn prefetch_whole<T>(value: &T) {
+    (0..size_of::<T>())
+        .step_by(64)
+        .for_each(|offset| prefetch(std::ptr::from_ref(value).wrapping_byte_add(offset)));
+}
+
 /// Starts to fetch a cache line.
 #[inline(always)]
 pub(super) fn prefetch<T>(_address: *const T) {
@@ -85,6 +93,24 @@ pub fn gather_at<S: Simd>(
         join([quad!(2), quad!(6), quad!(10), quad!(14)]),
         join([quad!(3), quad!(7), quad!(11), quad!(15)]),
     ])
+}
+
+/// Moves the first values, in order, to the lanes whose bits are set.
+#[inline(always)]
+pub fn expand<S: Simd>(packed: Floats<S>, lanes: u16) -> Floats<S> {
+    // On AVX-512 it is one instruction, which costs less than a branch.
+    match !is_avx512(packed.simd) && lanes == u16::MAX {
+        true => packed,
+        false => packed.expand(Mask::from_bitmask(packed.simd, lanes.into())),
+    }
+}
+
+#[inline(always)]
+pub(super) fn is_avx512<S: Simd>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }
 
 /// Lane `i` is `table[indices[i] % 16]`.

@@ -3,7 +3,10 @@
 #[cfg(target_arch = "x86_64")]
 use std::arch::x86_64::*;
 
-use super::{shuffle::*, *};
+use super::{
+    shuffle::{is_avx512 as by_columns, *},
+    *,
+};
 
 /// Sixteen row numbers, of which the low six bits count.
 #[derive(Clone, Copy)]
@@ -100,14 +103,6 @@ impl Table {
         };
         (rows & 32).simd_eq(0).select(Floats::simd_from(simd, low), Floats::simd_from(simd, high))
     }
-}
-
-#[inline(always)]
-fn by_columns<S: Simd>(_simd: S) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return _simd.level().as_avx512().is_some();
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }
 
 #[cfg(test)]
