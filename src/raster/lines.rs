@@ -58,7 +58,7 @@ pub fn prepare<S: Simd>(
         let down = half_width - across;
         let (from_low, from_high) = (shifted(from, -across, -down), shifted(from, across, down));
         let (to_low, to_high) = (shifted(to, -across, -down), shifted(to, across, down));
-        for half in [[from_low, from_high, to_high], [from_low, to_high, to_low]] {
+        for &half in &[[from_low, from_high, to_high], [from_low, to_high, to_low]] {
             setup.push(tile, half, Packet { live, ..*packet }, Culled::Neither, 0.0);
         }
     }

@@ -84,7 +84,6 @@ fn tile_of<T>(region: &Region<T>, supersampling: u32, samples: Samples) -> Tile 
 #[simd]
 fn depth_tiles<S: Simd>(simd: S, worker: &mut Worker, data: &PassData, canvas: &Canvas<f32>) {
     while let Some(mut region) = canvas.take() {
-        region.prefetch();
         worker.find_visible(simd, data, &tile_of(&region, 1, Samples::One), region.number);
         let depths = &mut worker.opaque.depths;
         write_blocks(

@@ -99,11 +99,11 @@ impl Rgba8 {
                     let block = Cell { column: (4 * group + k) as u32, row };
                     let Colors { rgb, alpha } =
                         sums.take(simd, block, drawn).unwrap_or(Colors::splat(simd, Vec4::W));
-                    for (blocks, values) in channels.iter_mut().zip([rgb.x, rgb.y, rgb.z, alpha]) {
+                    for (blocks, &values) in channels.iter_mut().zip(&[rgb.x, rgb.y, rgb.z, alpha]) {
                         blocks[k] = values;
                     }
                 }
-                for (channel, blocks) in channels.into_iter().enumerate() {
+                for (channel, &blocks) in channels.iter().enumerate() {
                     let [a, b, c, d] = transpose_quarters(blocks);
                     (lines[0][channel][group], lines[1][channel][group]) =
                         if side == 2 { (a + b, c + d) } else { ((a + b) + (c + d), zero) };
@@ -207,7 +207,7 @@ pub fn write_blocks<S: Simd, T: bytemuck::Pod, const WORDS: usize>(
     for row in 0..size.y.div_ceil(4) {
         for (group, words) in (0..size.x.div_ceil(16)).zip(&mut strip) {
             for k in 0..4 {
-                for (word, pixels) in block(Cell { column: 4 * group + k, row }).into_iter().enumerate() {
+                for (word, &pixels) in block(Cell { column: 4 * group + k, row }).iter().enumerate() {
                     words[word][k as usize] = pixels;
                 }
             }

@@ -95,6 +95,15 @@ impl Spans {
         for (k, cell) in cells.iter_mut().enumerate() {
             *cell = layer.ids[block.part(Samples::Four, k).index()].load(simd).bitcast();
         }
+        let first = layer.ids[block.part(Samples::Four, 0).index()].0[0];
+        let mut others = ints(simd, 0);
+        for cell in &cells {
+            others |= cell.bitcast::<Ints<S>>() ^ first;
+        }
+        // Most blocks lie within one triangle, and then their ids are right as they are.
+        if others.simd_eq(0).all_true() {
+            return self.push(first >> TRIANGLE_BITS, block, block.part(Samples::Four, 0), u64::MAX);
+        }
         let [a, b, c, d] = transpose_quarters(cells);
         let mut left: [Ints<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
         let mut pending = u64::MAX;
@@ -124,15 +133,20 @@ impl Spans {
         while samples != 0 {
             let slot = ids.0[samples.trailing_zeros() as usize % LANES] >> TRIANGLE_BITS;
             let own = samples & (slots.simd_eq(slot).to_bitmask() * 0x0001_0001_0001_0001);
-            let next = std::mem::replace(&mut self.first[slot as usize], self.spans.len() as u32);
-            self.spans.push(Span {
-                samples: own,
-                next,
-                column: block.column as u8,
-                row: block.row as u8,
-                ids: cell.index() as u16,
-            });
+            self.push(slot, block, cell, own);
             samples &= !own;
         }
+    }
+
+    #[inline(always)]
+    fn push(&mut self, slot: i32, block: Cell, cell: Cell, samples: u64) {
+        let next = std::mem::replace(&mut self.first[slot as usize], self.spans.len() as u32);
+        self.spans.push(Span {
+            samples,
+            next,
+            column: block.column as u8,
+            row: block.row as u8,
+            ids: cell.index() as u16,
+        });
     }
 }

@@ -245,7 +245,7 @@ fn store<S: Simd>(
     packet: usize,
     Colors { rgb, alpha }: Colors<S>,
 ) {
-    for (channel, values) in output.iter_mut().zip([rgb.x, rgb.y, rgb.z, alpha]) {
+    for (channel, &values) in output.iter_mut().zip(&[rgb.x, rgb.y, rgb.z, alpha]) {
         channel[packet].store(values);
     }
 }

@@ -158,8 +158,8 @@ fn softened<S: Simd>(map: &ShadowMap, x: Floats<S>, y: Floats<S>, depth: Floats<
     for line in 0..8 {
         let mut lit = zero;
         for half in [0, 4] {
-            for (texel, k) in
-                gather_quads(&map.depths, first + (line * map.stride as i32 + half)).into_iter().zip(half..)
+            for (&texel, k) in
+                gather_quads(&map.depths, first + (line * map.stride as i32 + half)).iter().zip(half..)
             {
                 lit += depth.simd_ge(texel).select(4.0 - (right + (3 - k) as f32).abs(), zero);
             }

@@ -71,14 +71,6 @@ impl<T> Region<'_, T> {
         self.size
     }
 
-    /// Starts to fetch the square into the cache, so that writing it later need not wait.
-    #[inline(always)]
-    pub fn prefetch(&mut self) {
-        for y in 0..self.size.y {
-            self.row(y).chunks(64 / size_of::<T>()).for_each(|line| shuffle::prefetch(line.as_ptr()));
-        }
-    }
-
     /// Row `y` of the square, or nothing below its last row.
     #[inline(always)]
     pub fn row(&mut self, y: u32) -> &mut [T] {
@@ -129,7 +121,7 @@ fn stream<S: Simd>(vector: Floats<S>, words: &mut [f32; LANES]) {
                 _mm256_stream_ps(start, low.into());
                 _mm256_stream_ps(start.add(8), high.into());
             } else {
-                for (k, quarter) in shuffle::quarters(vector).into_iter().enumerate() {
+                for (k, &quarter) in shuffle::quarters(vector).iter().enumerate() {
                     _mm_stream_ps(start.add(4 * k), quarter.into());
                 }
             }

@@ -7,6 +7,7 @@
 //!
 //! A function that touches vectors must be `#[simd]` (a stage) or `#[inline(always)]` (a helper).
 //! Anything else, closures included, is compiled for the baseline CPU and runs many times slower.
+//! Loop over an array of vectors by reference: by value, each is copied through the stack.
 
 #![allow(unsafe_code, reason = "this module holds all of the crate's unsafe code")]
 

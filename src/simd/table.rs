@@ -39,14 +39,14 @@ impl Table {
     pub fn store<S: Simd>(&mut self, packet: usize, columns: [Floats<S>; 4]) {
         let packet = packet % 4;
         if by_columns(columns[0].simd) {
-            for (column, values) in columns.into_iter().enumerate() {
+            for (column, &values) in columns.iter().enumerate() {
                 self.0[column * 4 + packet].store(values);
             }
             return;
         }
         let rows: &mut [[f32; 4]; 64] = bytemuck::cast_mut(&mut self.0);
-        for (first, vector) in transpose_within_quarters(columns).into_iter().enumerate() {
-            for (quarter, row) in quarters(vector).into_iter().enumerate() {
+        for (first, &vector) in transpose_within_quarters(columns).iter().enumerate() {
+            for (quarter, row) in quarters(vector).iter().enumerate() {
                 row.store_array(&mut rows[packet * LANES + quarter * 4 + first]);
             }
         }
