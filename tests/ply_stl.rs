@@ -164,3 +164,9 @@ fn broken_ply_names_its_line_or_offset() {
     let whole = binary_ply("\n");
     assert_mentions(&refusal("a.ply", &whole[..whole.len() - 3]), &["offset", "cut short"]);
 }
+
+#[test]
+fn a_damaged_ply_declaration_is_not_taken_for_a_remark() {
+    let file = "ply\nformat ascii 1.0\nelement vertex 1\nproperty\u{a0}float x\nend_header\n0\n";
+    assert_mentions(&refusal("a.ply", file), &["a.ply:4", "`property`"]);
+}

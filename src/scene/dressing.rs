@@ -52,7 +52,7 @@ pub fn add_ground_shadow(scene: &mut Scene) {
     }
     let tilt = Quat::from_rotation_arc(Vec3::Y, up);
     let light = LightSource::directional(tilt * Vec3::new(0.06, -1.0, 0.03));
-    let light = LightSource { intensity: 0.0, shadows: true, softness: 0.1 * size, ..light };
+    let light = LightSource { intensity: 0.0, shadows: true, softness: 0.22 * size, ..light };
     scene.add(Node { light: Some(Box::new(light)), ..Node::default() });
 
     let mut material = Material {

@@ -120,6 +120,13 @@ impl Header {
                 let element = self.elements.last_mut().ok_or("a property comes before any element")?;
                 element.properties.push(Property { name: next(), scalar, length });
             }
+            // Passing over a damaged declaration would shift or drop the data.
+            _ if ["format", "element", "property"]
+                .iter()
+                .any(|known| memchr::memmem::find(keyword, known.as_bytes()).is_some()) =>
+            {
+                return Err(format!("expected `format`, `element` or `property`, found {}", quoted(keyword)));
+            }
             // Some writers put remarks in the header without `comment`.
             _ => {}
         }
