@@ -33,3 +33,16 @@ fn a_steady_frame_allocates_nothing() {
         }
     });
 }
+
+#[test]
+fn switching_scenes_keeps_no_memory() {
+    rayon::ThreadPoolBuilder::new().num_threads(1).build().unwrap().install(|| {
+        let text =
+            "(scenes: [(entities: [(mesh: Cube, copies: Ring(count: 9))]), (entities: [(mesh: Cone)])])";
+        let mut engine = open_bytes("two.ron".as_ref(), text.as_bytes(), 16, 16).unwrap();
+        let mut switch = || (0..1000).for_each(|_| _ = engine.act(rastrum::Action::StepScene(1)).render(0.0));
+        switch();
+        let kept = allocation_counter::measure(switch).bytes_current;
+        assert!(kept < 1000, "{kept} bytes were kept");
+    });
+}

@@ -57,9 +57,12 @@ fn transparent_edges_keep_the_models_colour() {
 fn edges_darken_the_model_and_a_ground_shadow_lies_outside_it() {
     let [plain, edged, shadowed] =
         ["", "--edges", "--ground-shadow"].map(|dressing| thumbnail(&format!("--zoom 0.7 {dressing}")));
-    let pairs = |other| plain.pixels().zip(RgbaImage::pixels(other));
-    assert!(pairs(&edged).filter(|(plain, edged)| plain[3] == 255 && edged[1] + 20 < plain[1]).count() > 50);
-    assert!(pairs(&shadowed).filter(|(plain, shadowed)| plain[3] == 0 && shadowed[3] > 10).count() > 50);
+    let pairs = plain.pixels().zip(edged.pixels());
+    assert!(pairs.filter(|(plain, edged)| plain[3] == 255 && edged[1] + 20 < plain[1]).count() > 50);
+    let shadow = |picture: &RgbaImage| {
+        picture.pixels().filter(|pixel| pixel.0[..3] == [0; 3] && pixel[3] > 10).count()
+    };
+    assert!(shadow(&plain) == 0 && shadow(&shadowed) > 50, "{} pixels of shadow", shadow(&shadowed));
     assert_eq!(shadowed[(0, 0)][3], 0);
 }
 
