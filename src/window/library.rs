@@ -29,6 +29,8 @@ pub struct Library {
     current: usize,
     options: SceneOptions,
     watched: HashMap<PathBuf, Stamp>,
+    /// A time before the files that are not yet watched were read.
+    read_after: Option<SystemTime>,
     loading: Option<(Receiver<Result<Staged>>, Instant)>,
     /// Whether the current file is to be loaded once the thread is free. Only one load runs at a
     /// time, so that a held key cannot fill the memory.
@@ -86,8 +88,11 @@ impl Library {
         for (path, known) in &mut self.watched {
             self.wanted |= std::mem::replace(known, stamp(path)) != *known;
         }
-        if self.loading.is_none() && std::mem::take(&mut self.wanted) {
-            self.start(world);
+        if self.loading.is_none() {
+            self.read_after = Some(SystemTime::now());
+            if std::mem::take(&mut self.wanted) {
+                self.start(world);
+            }
         }
         let staged = match self.loading.as_ref()?.0.recv_timeout(patience) {
             Ok(staged) => staged,
@@ -123,9 +128,10 @@ impl Library {
     }
 
     fn watch(&mut self, paths: &[PathBuf]) {
-        // An older stamp stays, so that a change during a load is not missed.
+        // A file that may have changed since it was read gets no stamp, so it is read again.
+        let was_read = |&(changed, _): &(SystemTime, u64)| self.read_after.is_none_or(|time| changed < time);
         for path in paths {
-            self.watched.entry(path.clone()).or_insert_with(|| stamp(path));
+            self.watched.entry(path.clone()).or_insert_with(|| stamp(path).filter(was_read));
         }
     }
 }
