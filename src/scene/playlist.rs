@@ -26,8 +26,8 @@ pub struct Playlist {
     names: Vec<String>,
     pub(super) current: usize,
     pub(super) options: SceneOptions,
-    /// The camera that the current scene starts with.
-    pub(super) first_camera: Camera,
+    /// The camera that the current scene starts with, unless it is faulty.
+    pub(super) first_camera: Option<Camera>,
 }
 
 enum Content {
@@ -89,7 +89,7 @@ impl Playlist {
             content,
             names,
             options,
-            first_camera: Camera::default(),
+            first_camera: None,
         })
     }
 
@@ -127,6 +127,7 @@ impl Playlist {
     }
 
     pub(super) fn prepare(&mut self) -> Result<Scene> {
+        self.first_camera = None;
         let mut scene = match &mut self.content {
             Content::Scenes(file, assets) => build(file, &file.scenes[self.current], assets, &self.options)?,
             Content::Model(model, _) => studio::scene_for(model, &self.options),
@@ -137,7 +138,7 @@ impl Playlist {
             return Err(Error::in_file(&self.path, cause));
         }
         self.options.apply(&mut scene);
-        self.first_camera = scene.camera.clone();
+        self.first_camera = Some(scene.camera.clone());
         Ok(scene)
     }
 

@@ -55,7 +55,7 @@ impl Staged {
     pub fn show(self, world: &mut World) -> Result<()> {
         let mut scene = self.scene?;
         let old = world.get_resource::<Playlist>().filter(|_| self.is_reload);
-        if old.is_some_and(|old| old.first_camera == scene.camera) {
+        if old.is_some_and(|old| old.first_camera.as_ref() == Some(&scene.camera)) {
             scene.camera = world.resource::<Camera>().clone();
         }
         if !self.is_reload {
