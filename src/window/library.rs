@@ -40,11 +40,10 @@ pub struct Library {
 impl Library {
     /// Watches the file that the world shows, if it shows one.
     pub fn of(world: &mut World) -> Self {
-        let mut library = Self::default();
+        let mut library = Self { read_after: Some(SystemTime::now()), ..Self::default() };
         if let Some(mut playlist) = world.get_resource_mut::<Playlist>() {
             (library.files, library.options) =
                 (playlist.file().into_iter().collect(), playlist.options().clone());
-            library.watch(playlist.inputs());
         }
         library
     }
@@ -133,5 +132,23 @@ impl Library {
         for path in paths {
             self.watched.entry(path.clone()).or_insert_with(|| stamp(path).filter(was_read));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_scene_from_memory_is_not_reloaded_when_its_model_changes() {
+        let folder = tempfile::tempdir().unwrap();
+        let (model, triangle) = (folder.path().join("a.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+        std::fs::write(&model, triangle).unwrap();
+        let text = r#"(scenes: [(entities: [(mesh: File("a.obj"))])])"#;
+        let playlist = Playlist::from_bytes(folder.path().join("a.ron"), text, Default::default()).unwrap();
+        let mut world = crate::Engine::new(8, 8).with_playlist(playlist).unwrap().world;
+        let mut library = Library::of(&mut world);
+        std::fs::write(&model, triangle.repeat(2)).unwrap();
+        assert!(library.update(&mut world, Duration::ZERO).is_none() && library.progress().is_none());
     }
 }
