@@ -89,6 +89,7 @@ impl Format {
     }
 }
 
-fn has_extension(path: &Path, extensions: &str) -> bool {
+/// Whether the path ends in one of these, which spaces separate, in any letter case.
+pub fn has_extension(path: &Path, extensions: &str) -> bool {
     path.extension().is_some_and(|own| extensions.split(' ').any(|known| own.eq_ignore_ascii_case(known)))
 }

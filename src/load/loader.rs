@@ -59,7 +59,7 @@ pub struct Loader {
     asset_roots: Vec<PathBuf>,
     /// What was wrong but did not stop the load.
     pub warnings: Vec<Error>,
-    /// Every file that was read from disk.
+    /// Every file that was read from disk, or that a scene names and is missing.
     pub inputs: Vec<PathBuf>,
     textures: HashMap<(PathBuf, ColorSpace, bool), Arc<Texture>>,
 }

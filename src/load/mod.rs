@@ -17,7 +17,7 @@ mod threemf;
 mod tree;
 mod tri;
 
-pub use format::Format;
+pub use format::{Format, has_extension};
 pub use grid::{Palette, Relief, ReliefOptions};
 pub use loader::{Loader, MeshOptions};
 pub use model::{Axis, Kind, Model, Part};

@@ -8,9 +8,10 @@ use std::{
 use glam::{UVec2, Vec3};
 
 use super::still::png_encoder;
+use crate::load::has_extension;
 
 pub fn is_npy(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("npy"))
+    has_extension(path, "npy")
 }
 
 /// As `float32`, or with `png_scale` as whole numbers of that many to a unit. Depths too great for

@@ -147,7 +147,7 @@ impl Playlist {
         std::mem::take(&mut self.loader().warnings)
     }
 
-    /// Every file that has been read from disk.
+    /// Every file that has been read from disk, or that a scene names and is missing.
     pub fn inputs(&mut self) -> &[PathBuf] {
         &self.loader().inputs
     }

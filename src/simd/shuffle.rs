@@ -119,7 +119,7 @@ pub fn pick<S: Simd>(table: &FloatLanes, indices: Ints<S>) -> Floats<S> {
     let simd = indices.simd;
     #[cfg(target_arch = "x86_64")]
     {
-        if simd.level().as_avx512().is_some() {
+        if is_avx512(simd) {
             // SAFETY: the token proves that the CPU has AVX-512.
             return unsafe { _mm512_permutexvar_ps(indices.into(), table.load(simd).into()) }.simd_into(simd);
         }
@@ -171,7 +171,7 @@ fn zip_within_quarters<S: Simd>(a: Floats<S>, b: Floats<S>) -> (Floats<S>, Float
     #[cfg(target_arch = "x86_64")]
     {
         let simd = a.simd;
-        if simd.level().as_avx512().is_some() {
+        if is_avx512(simd) {
             let (a, b) = (a.into(), b.into());
             // SAFETY: the token proves that the CPU has AVX-512.
             let (low, high) = unsafe { (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b)) };

@@ -138,7 +138,10 @@ impl App {
     fn obey(&mut self, command: Command, event_loop: &ActiveEventLoop) {
         self.stale = true;
         let answer = match command {
-            Command::Act(action) => return self.engine.world.resource_mut::<Actions>().0.push(action),
+            Command::Act(action) => {
+                self.engine.act(action);
+                return;
+            }
             Command::StepFile(step) => return self.library.step(step),
             Command::ToggleStatistics => return self.show_statistics ^= true,
             Command::Quit => return event_loop.exit(),

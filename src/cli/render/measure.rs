@@ -14,6 +14,7 @@ use crate::{
     cli::{Failure, parsers::positive},
     ecs::objects,
     error::complain,
+    load::has_extension,
     output::{Destination, Inputs, is_npy, write_depth, write_mask, write_normals},
     scene::FileSpace,
     systems,
@@ -54,10 +55,9 @@ impl MeasureOptions {
     }
 
     fn check(&self, picture: Option<&Path>, numbered: bool) -> Result<(), &'static str> {
-        let is_png =
-            |path: &Path| path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
         let all: Vec<&Path> = self.paths().chain(picture).collect();
-        if !self.paths().all(|path| is_png(path) || is_npy(path)) || self.mask.as_deref().is_some_and(is_npy)
+        if !self.paths().all(|path| has_extension(path, "png npy"))
+            || self.mask.as_deref().is_some_and(is_npy)
         {
             Err("depth and normals must end in .npy or .png, and a mask in .png")
         } else if numbered && !self.paths().all(|path| Numbered::new(path).is_some()) {
