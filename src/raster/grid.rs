@@ -13,10 +13,9 @@ pub const TILE: u32 = 128;
 /// Blocks and cells across a tile.
 pub const BLOCK_COLUMNS: usize = TILE as usize / 4;
 /// Rows are one cell longer than they need be, so that a column does not share one cache set.
-const STRIDE: usize = BLOCK_COLUMNS + 1;
+pub(super) const STRIDE: usize = BLOCK_COLUMNS + 1;
 /// The length of an array with an entry for each block.
 pub const BLOCKS: usize = STRIDE * BLOCK_COLUMNS;
-const CELLS: usize = 4 * BLOCKS;
 
 /// Coordinates are snapped to 2^-8 of a pixel.
 pub(super) const SUBPIXEL_BITS: u32 = 8;
@@ -103,12 +102,6 @@ impl Cell {
     pub fn index(self) -> usize {
         self.row as usize * STRIDE + self.column as usize
     }
-
-    /// The `k`th cell of this block.
-    #[inline(always)]
-    pub fn part(self, samples: Samples, k: usize) -> Self {
-        Self { row: self.row * samples as u32 + k as u32, ..self }
-    }
 }
 
 /// Pixels of a tile, both corners included.
@@ -141,75 +134,8 @@ impl PixelRect {
     }
 
     #[inline(always)]
-    fn cell_rows(self, samples: Samples) -> std::ops::Range<u32> {
+    pub(super) fn cell_rows(self, samples: Samples) -> std::ops::Range<u32> {
         let shift = samples.cell_height_bits() - SUBPIXEL_BITS;
         u32::from(self.first.y >> shift)..u32::from(self.last.y >> shift) + 1
     }
-}
-
-/// The depth and id of the front triangle at each sample of a tile. Both are 0 where there is none.
-pub struct Layer {
-    pub depths: Box<[FloatLanes; CELLS]>,
-    pub ids: Box<[IntLanes; CELLS]>,
-}
-
-impl Default for Layer {
-    fn default() -> Self {
-        Self { depths: bytemuck::zeroed_box(), ids: bytemuck::zeroed_box() }
-    }
-}
-
-impl Layer {
-    /// Whether every sample in `rect` is already nearer than `depth`.
-    #[inline(always)]
-    pub fn hides<S: Simd>(&self, simd: S, rect: PixelRect, samples: Samples, depth: f32) -> bool {
-        let columns = rect.columns();
-        for row in rect.cell_rows(samples) {
-            let mut farthest = floats(simd, f32::INFINITY);
-            for cell in &self.depths[Cell { column: columns.start, row }.index()..][..columns.len()] {
-                farthest = farthest.min(cell.load(simd));
-            }
-            if farthest.simd_le(depth).any_true() {
-                return false;
-            }
-        }
-        true
-    }
-
-    /// Empties the blocks that `rect` touches.
-    #[inline(always)]
-    pub fn clear(&mut self, rect: PixelRect, samples: Samples) {
-        for cells in block_cells(rect, samples) {
-            self.depths[cells.clone()].fill(FloatLanes::default());
-            self.ids[cells].fill(IntLanes::default());
-        }
-    }
-
-    /// Takes over the samples that `next` has in `rect`. Returns whether they all lie behind ours.
-    #[inline(always)]
-    pub fn advance<S: Simd>(&mut self, simd: S, next: &Self, rect: PixelRect, samples: Samples) -> bool {
-        let mut in_front = Mask::splat(simd, false);
-        for cells in block_cells(rect, samples) {
-            for cell in cells {
-                let (depth, id) = (self.depths[cell].load(simd), self.ids[cell].load(simd));
-                let (next_depth, next_id) = (next.depths[cell].load(simd), next.ids[cell].load(simd));
-                let found = next_id.simd_ne(0);
-                in_front |= id.simd_ne(0)
-                    & (next_depth.simd_gt(depth) | next_depth.simd_eq(depth) & next_id.simd_gt(id));
-                self.depths[cell].store(found.select(next_depth, depth));
-                self.ids[cell].store(found.select(next_id, id));
-            }
-        }
-        !in_front.any_true()
-    }
-}
-
-/// The indices, row by row, of the cells of the blocks that `rect` touches.
-#[inline(always)]
-fn block_cells(rect: PixelRect, samples: Samples) -> impl Iterator<Item = std::ops::Range<usize>> {
-    let (columns, rows) = (rect.columns(), rect.block_rows());
-    (rows.start * samples as u32..rows.end * samples as u32).map(move |row| {
-        let first = Cell { column: columns.start, row }.index();
-        first..first + columns.len()
-    })
 }

@@ -34,7 +34,8 @@ impl LargeTriangle {
 
     #[simd]
     #[inline(never)]
-    pub fn fill<S: Simd>(&self, simd: S, tile: &Tile, sink: &mut impl Sink) {
+    pub fn fill<S: Simd, K: Sink<S>>(&self, simd: S, tile: &Tile, sink: K) -> K {
+        let mut sink = sink;
         let ([a, b, c], offsets) = (self.corners, tile.samples.eighths(simd));
         let edges = [Edge::new(a, b, offsets), Edge::new(b, c, offsets), Edge::new(c, a, offsets)];
         let (top, bottom) =
@@ -76,6 +77,7 @@ impl LargeTriangle {
                 pixels += 4.0;
             }
         }
+        sink
     }
 }
 

@@ -11,6 +11,7 @@
 mod clip;
 mod grid;
 mod large;
+mod layer;
 mod lines;
 mod odd_even;
 mod setup;
@@ -18,7 +19,8 @@ mod sink;
 mod small;
 
 pub use clip::{Clipper, GUARD_BAND};
-pub use grid::{BLOCK_COLUMNS, BLOCKS, Cell, Layer, PixelRect, Samples, TILE, Tile};
+pub use grid::{BLOCK_COLUMNS, BLOCKS, Cell, PixelRect, Samples, TILE, Tile};
+pub use layer::{Block, Blocks, Layer};
 pub use odd_even::OddEven;
 pub use setup::{Culled, Placement, Setup};
 pub use sink::{DepthOnly, Masked, Nearest, Peel, Sink, Ties};

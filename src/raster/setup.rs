@@ -175,11 +175,12 @@ impl Setup {
 
     /// Offers `sink` each cell that a listed triangle may cover.
     #[inline(always)]
-    pub fn fill<S: Simd>(&self, simd: S, tile: &Tile, sink: &mut impl Sink) {
-        self.small.fill(simd, tile.samples, sink);
+    pub fn fill<S: Simd, K: Sink<S>>(&self, simd: S, tile: &Tile, sink: K) -> K {
+        let mut sink = self.small.fill(simd, tile.samples, sink);
         for triangle in &self.large {
-            triangle.fill(simd, tile, sink);
+            sink = triangle.fill(simd, tile, sink);
         }
+        sink
     }
 
     #[inline(always)]

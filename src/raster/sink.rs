@@ -6,9 +6,11 @@ use super::{Cell, Layer};
 use crate::simd::*;
 
 /// Takes the cells that triangles cover, in any order.
-pub trait Sink {
+///
+/// It is passed by value and handed back, which lets its fields stay in registers.
+pub trait Sink<S: Simd> {
     /// Triangle `id` covers these samples of `cell`. Depths mean nothing in the other lanes.
-    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32);
+    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32);
 
     /// The depths that a sample must reach to have any effect.
     fn threshold(&self) -> &Layer;
@@ -16,16 +18,16 @@ pub trait Sink {
 
 /// Passes on only the samples that `keep` gives a bit for. Cut-outs and exact curves use it.
 pub struct Masked<'a, K> {
-    pub sink: &'a mut K,
+    pub sink: K,
     pub keep: &'a mut dyn FnMut(Cell, i32) -> u16,
 }
 
-impl<K: Sink> Sink for Masked<'_, K> {
+impl<S: Simd, K: Sink<S>> Sink<S> for Masked<'_, K> {
     fn threshold(&self) -> &Layer {
         self.sink.threshold()
     }
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
         // Deciding is dear, and in foliage most samples are hidden.
         let shows = covered & depth.simd_ge(self.threshold().depths[cell.index()].load(depth.simd));
         let kept = if shows.any_true() { (self.keep)(cell, id) } else { 0 };
@@ -38,12 +40,12 @@ impl<K: Sink> Sink for Masked<'_, K> {
 /// Keeps only the nearest depth, for shadow maps.
 pub struct DepthOnly<'a>(pub &'a mut Layer);
 
-impl Sink for DepthOnly<'_> {
+impl<S: Simd> Sink<S> for DepthOnly<'_> {
     fn threshold(&self) -> &Layer {
         self.0
     }
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, _id: i32) {
+    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, _id: i32) {
         let stored = &mut self.0.depths[cell.index()];
         stored.store(covered.select(depth, floats(depth.simd, 0.0)).max(stored.load(depth.simd)));
     }
@@ -98,12 +100,12 @@ pub struct Nearest<'a> {
     pub ties: &'a Ties<'a>,
 }
 
-impl Sink for Nearest<'_> {
+impl<S: Simd> Sink<S> for Nearest<'_> {
     fn threshold(&self) -> &Layer {
         self.layer
     }
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
         let (simd, wins) = (depth.simd, self.ties.in_front(self.layer, cell, covered, depth, id));
         let (depths, ids) = (&mut self.layer.depths[cell.index()], &mut self.layer.ids[cell.index()]);
         depths.store(covered.select(depth, floats(simd, 0.0)).max(depths.load(simd)));
@@ -111,43 +113,50 @@ impl Sink for Nearest<'_> {
     }
 }
 
-/// Keeps the nearest triangle between the last layer and everything opaque, so that a translucent
-/// mesh can be taken apart layer by layer (Everitt, "Interactive Order-Independent Transparency").
-pub struct Peel<'a> {
-    pub nearest: Nearest<'a>,
-    pub opaque: &'a Layer,
-    pub last: Option<&'a Layer>,
-    /// Sixteen bits for lanes where a sample was found, then sixteen for those that had one already.
-    /// Two fields would be slower: the compiler joins them into a vector.
-    pub lanes_met: u64,
+/// Keeps the nearest triangle behind the last layer, so that a translucent mesh can be taken apart
+/// layer by layer (Everitt, "Interactive Order-Independent Transparency").
+pub struct Peel<'a, S: Simd> {
+    nearest: Nearest<'a>,
+    opaque: &'a Layer,
+    last: Option<&'a Layer>,
+    found: Mask<S>,
+    /// The ids that were there already, joined by OR.
+    met: Ints<S>,
 }
 
-impl Peel<'_> {
-    /// Whether any sample was found between the two.
+impl<'a, S: Simd> Peel<'a, S> {
+    /// Samples behind `opaque` may be kept or not.
+    #[inline(always)]
+    pub fn new(simd: S, nearest: Nearest<'a>, opaque: &'a Layer, last: Option<&'a Layer>) -> Self {
+        Self { nearest, opaque, last, found: Mask::splat(simd, false), met: ints(simd, 0) }
+    }
+
+    /// Whether any sample was found behind the last layer.
+    #[inline(always)]
     pub fn found(&self) -> bool {
-        self.lanes_met != 0
+        self.found.any_true()
     }
 
     /// Whether two triangles met at one sample, so that another layer follows.
+    #[inline(always)]
     pub fn overlapped(&self) -> bool {
-        self.lanes_met >> LANES != 0
+        self.met.simd_ne(0).any_true()
     }
 }
 
-impl Sink for Peel<'_> {
+impl<S: Simd> Sink<S> for Peel<'_, S> {
     fn threshold(&self) -> &Layer {
         self.opaque
     }
     #[inline(always)]
-    fn cover<S: Simd>(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, ties) = (depth.simd, self.nearest.ties);
-        let mut between = ties.in_front(self.opaque, cell, covered, depth, id);
+    fn cover(&mut self, cell: Cell, mut covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let simd = depth.simd;
         if let Some(last) = self.last {
-            between &= last.ids[cell.index()].load(simd).simd_ne(id);
-            between &= !ties.in_front(last, cell, between, depth, id);
+            covered &= last.ids[cell.index()].load(simd).simd_ne(id);
+            covered &= !self.nearest.ties.in_front(last, cell, covered, depth, id);
         }
-        let taken = between & self.nearest.layer.ids[cell.index()].load(simd).simd_ne(0);
-        self.lanes_met |= between.to_bitmask() | taken.to_bitmask() << LANES;
-        self.nearest.cover(cell, between, depth, id);
+        self.found |= covered;
+        self.met |= covered.select(self.nearest.layer.ids[cell.index()].load(simd), ints(simd, 0));
+        self.nearest.cover(cell, covered, depth, id);
     }
 }

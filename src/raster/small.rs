@@ -157,7 +157,8 @@ impl SmallTriangles {
 
     #[simd]
     #[inline(never)]
-    pub fn fill<S: Simd>(&self, simd: S, samples: Samples, sink: &mut impl Sink) {
+    pub fn fill<S: Simd, K: Sink<S>>(&self, simd: S, samples: Samples, sink: K) -> K {
+        let mut sink = sink;
         let [x, y] = samples.eighths(simd);
         let offsets = Pairs::new(x << (SUBPIXEL_BITS - 3), y << (SUBPIXEL_BITS - 3));
         let row_shift = samples.cell_height_bits();
@@ -178,5 +179,6 @@ impl SmallTriangles {
             };
             sink.cover(cell, covered, rise + packet.depth.0[lane], packet.first_id + lane as i32);
         }
+        sink
     }
 }

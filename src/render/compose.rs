@@ -2,30 +2,50 @@
 //!
 //! Blending far to near, `colour = alpha * new + (1 - alpha) * colour`, would need a colour for
 //! every sample. The same sum can be taken near to far: each sample keeps only the share of light
-//! that still gets through it, and each fragment adds to its pixel in proportion to that share.
+//! that is already blocked there, and each fragment adds to its pixel in proportion to the rest.
 
 use super::spans::Span;
 use crate::{
-    raster::{BLOCKS, Cell, PixelRect, Samples},
+    raster::{BLOCK_COLUMNS, BLOCKS, Cell, Samples},
     simd::*,
     texture::Colors,
 };
 
 /// The sums of one block.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
-struct Sums {
+pub struct Sums {
     color: [FloatLanes; 3],
-    /// The share of each pixel that shows the background.
-    uncovered: FloatLanes,
+    /// The share of each pixel that the background cannot reach.
+    covered: FloatLanes,
+}
+
+impl Sums {
+    #[inline(always)]
+    pub fn is_covered<S: Simd>(&self, simd: S) -> bool {
+        self.covered.load(simd).simd_ne(0.0).any_true()
+    }
+    /// Returns the colours, premultiplied by the share of each pixel that they cover, and clears them.
+    #[inline(always)]
+    pub fn take<S: Simd>(&mut self, simd: S) -> Colors<S> {
+        let colors = Colors { rgb: Vectors::load(simd, &self.color), alpha: self.covered.load(simd) };
+        *self = bytemuck::Zeroable::zeroed();
+        colors
+    }
+
+    #[inline(always)]
+    fn add<S: Simd>(&mut self, Colors { rgb, alpha }: Colors<S>, share: Floats<S>) {
+        (Vectors::load(share.simd, &self.color) + rgb * share).store(&mut self.color);
+        self.covered.store(self.covered.load(share.simd) + alpha * share);
+    }
 }
 
 pub struct Compositor {
     /// All zero between tiles.
     sums: Box<[Sums; BLOCKS]>,
-    /// For each block and sample position, the share of light that gets through to the eye.
-    transmitted: Box<[FloatLanes; 4 * BLOCKS]>,
+    /// With four samples, the share of light that is blocked at each. With one, that is `covered`.
+    blocked: Box<[[FloatLanes; 4]; BLOCKS]>,
     samples: Samples,
-    /// Whether the tile has anything translucent. If not, `transmitted` counts as 1.
+    /// Whether the tile has anything translucent. If not, no sample is drawn twice.
     layered: bool,
 }
 
@@ -33,7 +53,7 @@ impl Default for Compositor {
     fn default() -> Self {
         Self {
             sums: bytemuck::zeroed_box(),
-            transmitted: bytemuck::zeroed_box(),
+            blocked: bytemuck::zeroed_box(),
             samples: Samples::One,
             layered: false,
         }
@@ -44,8 +64,8 @@ impl Compositor {
     #[inline(always)]
     pub fn begin(&mut self, samples: Samples, layered: bool) {
         (self.samples, self.layered) = (samples, layered);
-        if layered {
-            self.transmitted[..BLOCKS * samples as usize].fill(FloatLanes([1.0; LANES]));
+        if layered && samples == Samples::Four {
+            self.blocked.fill(Default::default());
         }
     }
 
@@ -55,71 +75,55 @@ impl Compositor {
         self.begin(self.samples, self.layered);
     }
 
-    /// Whether so little light gets through the span's samples that nothing behind them can show.
+    /// Whether enough light gets through the span's samples for anything behind them to show.
     #[inline(always)]
-    pub fn is_blocked<S: Simd>(&self, simd: S, span: &Span) -> bool {
-        self.share(simd, span).simd_lt(1e-4).all_true()
-    }
-
-    /// How much of each pixel the span's samples still contribute.
-    #[inline(always)]
-    fn share<S: Simd>(&self, simd: S, span: &Span) -> Floats<S> {
-        let (count, zero) = (self.samples as usize, floats(simd, 0.0));
-        let (mut sum, first) = (zero, span.block().index() * count);
-        for sample in 0..count {
-            let transmitted =
-                if self.layered { self.transmitted[first + sample].load(simd) } else { floats(simd, 1.0) };
-            sum += sample_mask(simd, span, sample).select(transmitted, zero);
+    pub fn is_open<S: Simd>(&self, simd: S, span: &Span) -> bool {
+        let (block, mut open) = (span.block.index(), 0);
+        let blocked = match self.samples {
+            Samples::One => std::slice::from_ref(&self.sums[block].covered),
+            Samples::Four => &self.blocked[block],
+        };
+        for (sample, blocked) in blocked.iter().enumerate() {
+            open |= blocked.load(simd).simd_le(1.0 - 1e-4).to_bitmask() << (LANES * sample);
         }
-        if count == 1 { sum } else { sum * 0.25 }
+        open & span.samples != 0
     }
 
+    /// Puts spans behind what is there. `colors` gives those of each, by its place in `spans`:
+    /// premultiplied by their alpha, and 0 at the block's other pixels.
     #[inline(always)]
-    pub fn add_opaque<S: Simd>(&mut self, span: &Span, color: Vectors<S>) {
-        let simd = color.x.simd;
-        if !self.layered && span.samples.count_ones() == 16 * self.samples as u32 {
-            return color.store(&mut self.sums[span.block().index()].color);
+    pub fn add<S: Simd>(&mut self, simd: S, spans: &[Span], colors: impl Fn(usize, u16) -> Colors<S>) {
+        let (all_sums, zero) = (&mut *self.sums, floats(simd, 0.0));
+        if self.samples == Samples::One {
+            for (k, span) in spans.iter().enumerate() {
+                let sums = &mut all_sums[span.block.index()];
+                sums.add(colors(k, span.samples as u16), 1.0 - sums.covered.load(simd));
+            }
+        } else if !self.layered {
+            for (k, span) in spans.iter().enumerate() {
+                let mut share = zero;
+                for sample in 0..4 {
+                    share += sample_mask(simd, span, sample).select(floats(simd, 0.25), zero);
+                }
+                all_sums[span.block.index()].add(colors(k, span.pixels()), share);
+            }
+        } else {
+            for (k, span) in spans.iter().enumerate() {
+                let (colors, mut share) = (colors(k, span.pixels()), zero);
+                for (sample, blocked) in self.blocked[span.block.index()].iter_mut().enumerate() {
+                    let open = sample_mask(simd, span, sample).select(1.0 - blocked.load(simd), zero);
+                    blocked.store(blocked.load(simd) + open * colors.alpha);
+                    share += open;
+                }
+                all_sums[span.block.index()].add(colors, share * 0.25);
+            }
         }
-        self.add(span, color * self.share(simd, span));
     }
 
+    /// One row of blocks. Whoever reads one that was drawn in must [`take`](Sums::take) it.
     #[inline(always)]
-    pub fn add_translucent<S: Simd>(&mut self, span: &Span, Colors { rgb, alpha }: Colors<S>) {
-        let (simd, count) = (alpha.simd, self.samples as usize);
-        self.add(span, rgb * (self.share(simd, span) * alpha));
-        for (sample, transmitted) in
-            self.transmitted[span.block().index() * count..][..count].iter_mut().enumerate()
-        {
-            transmitted.store(
-                transmitted.load(simd)
-                    * (1.0 - sample_mask(simd, span, sample).select(alpha, floats(simd, 0.0))),
-            );
-        }
-    }
-
-    #[inline(always)]
-    fn add<S: Simd>(&mut self, span: &Span, color: Vectors<S>) {
-        let sum = &mut self.sums[span.block().index()].color;
-        (Vectors::load(color.x.simd, sum) + color).store(sum);
-    }
-
-    #[inline(always)]
-    pub fn add_background<S: Simd>(&mut self, simd: S, span: &Span) {
-        let share = self.share(simd, span);
-        let uncovered = &mut self.sums[span.block().index()].uncovered;
-        uncovered.store(uncovered.load(simd) + share);
-    }
-
-    /// Clears a block, and returns its colours with the share of each that shows the background in
-    /// place of alpha. Returns nothing if it shows only background.
-    #[inline(always)]
-    pub fn take<S: Simd>(&mut self, simd: S, block: Cell, drawn: PixelRect) -> Option<Colors<S>> {
-        if !drawn.columns().contains(&block.column) || !drawn.block_rows().contains(&block.row) {
-            return None;
-        }
-        let sums = std::mem::replace(&mut self.sums[block.index()], bytemuck::Zeroable::zeroed());
-        let colors = Colors { rgb: Vectors::load(simd, &sums.color), alpha: sums.uncovered.load(simd) };
-        (self.layered || !colors.alpha.simd_eq(1.0).all_true()).then_some(colors)
+    pub fn row(&mut self, row: u32) -> &mut [Sums; BLOCK_COLUMNS] {
+        self.sums[Cell { column: 0, row }.index()..].first_chunk_mut().expect("the row is in the tile")
     }
 }
 

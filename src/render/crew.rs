@@ -4,13 +4,14 @@ use glam::UVec2;
 use rayon::prelude::*;
 
 use super::{
+    compose::Compositor,
     items::PassData,
-    paint::Stage,
+    paint::Painter,
     resolve::{Output, write_blocks},
     tile::Worker,
 };
 use crate::{
-    raster::{PixelRect, Samples, TILE, Tile},
+    raster::{Cell, PixelRect, Samples, TILE, Tile},
     shade::{Lighting, Shader},
     simd::*,
 };
@@ -24,7 +25,7 @@ pub struct Image<'a, T> {
 
 #[derive(Default)]
 pub struct Crew {
-    workers: Vec<Worker>,
+    workers: Vec<(Worker, Compositor)>,
     order: Vec<u32>,
 }
 
@@ -34,7 +35,7 @@ impl Crew {
             data,
             image,
             TILE,
-            |worker, canvas| dispatch!(data.level.level, simd => depth_tiles(simd, worker, data, canvas)),
+            |(worker, _), canvas| dispatch!(data.level.level, simd => depth_tiles(simd, worker, data, canvas)),
         );
     }
 
@@ -53,7 +54,7 @@ impl Crew {
             data,
             image,
             TILE / output.supersampling(),
-            |worker, canvas| dispatch!(data.level.level, simd => job.tiles(simd, worker, canvas)),
+            |(worker, sums), canvas| dispatch!(data.level.level, simd => job.tiles(simd, worker, sums, canvas)),
         );
     }
 
@@ -62,10 +63,10 @@ impl Crew {
         data: &PassData,
         Image { pixels, size, stride }: Image<T>,
         side: u32,
-        work: impl Fn(&mut Worker, &Canvas<T>) + Sync,
+        work: impl Fn(&mut (Worker, Compositor), &Canvas<T>) + Sync,
     ) {
         let count = rayon::current_num_threads().min(((size + side - 1) / side).element_product() as usize);
-        self.workers.resize_with(self.workers.len().max(count), Worker::default);
+        self.workers.resize_with(self.workers.len().max(count), Default::default);
         let canvas = Canvas::new(pixels, size, stride, side, &mut self.order, |tile| {
             data.bins.of(tile).map(<[_]>::len).sum()
         });
@@ -91,7 +92,12 @@ fn depth_tiles<S: Simd>(simd: S, worker: &mut Worker, data: &PassData, canvas: &
             &mut region,
             true,
             #[inline(always)]
-            |block| [std::mem::take(&mut depths[block.index()]).load(simd)],
+            |row, strip| {
+                let cells = &mut depths[Cell { column: 0, row }.index()..];
+                for (block, cell) in strip.iter_mut().zip(cells) {
+                    *block = [std::mem::take(cell).load(simd)];
+                }
+            },
         );
     }
 }
@@ -106,18 +112,22 @@ struct ColorJob<'a, O> {
 
 impl<O: Output> ColorJob<'_, O> {
     #[simd]
-    fn tiles<S: Simd>(&self, simd: S, worker: &mut Worker, canvas: &Canvas<O::Pixel>) {
+    fn tiles<S: Simd>(
+        &self,
+        simd: S,
+        worker: &mut Worker,
+        compositor: &mut Compositor,
+        canvas: &Canvas<O::Pixel>,
+    ) {
         let shader = &mut Shader::new(simd);
         while let Some(mut region) = canvas.take() {
             let tile = &tile_of(&region, self.output.supersampling(), self.samples);
             let touched = worker.find_visible(simd, self.data, tile, region.number);
             let drawn = if self.sky { PixelRect::whole(tile) } else { touched };
-            worker.shade(
-                &mut Stage { simd, shader, pass: self.data, lighting: self.lighting, tile, sky: self.sky },
-                drawn,
-            );
-            worker.opaque.clear(drawn, tile.samples);
-            self.output.resolve(simd, &mut worker.compositor, drawn, &mut region);
+            let Self { data: pass, lighting, sky, .. } = *self;
+            worker
+                .shade(simd, &mut Painter { shader, compositor, pass, lighting, tile, sky, starts: [0; _] });
+            self.output.resolve(simd, compositor, drawn, &mut region);
         }
     }
 }

@@ -124,6 +124,14 @@ impl Items {
         self.runs[runs].iter().fold(PixelRect::EMPTY, |rect, run| rect.union(run.rect))
     }
 
+    /// A range that holds all the slots of these runs, of which there must be one.
+    pub fn slots_of(&self, runs: Range<usize>) -> Range<usize> {
+        let first = self.runs[runs.start].slots.clone();
+        self.runs[runs]
+            .iter()
+            .fold(first, |all, run| all.start.min(run.slots.start)..all.end.max(run.slots.end))
+    }
+
     /// Queues the items of these runs. Near ones go first, so that they can hide far ones.
     pub fn queue(&self, runs: Range<usize>, queue: &mut Vec<Queued>) {
         queue.clear();
@@ -157,15 +165,15 @@ impl Items {
     }
 
     #[inline(always)]
-    pub fn rasterize<S: Simd>(
+    pub fn rasterize<S: Simd, K: Sink<S>>(
         &self,
         simd: S,
         queued: Queued,
         pass: &PassData,
         tile: &Tile,
         Tools { setup, polygons }: &mut Tools,
-        sink: &mut impl Sink,
-    ) {
+        sink: K,
+    ) -> K {
         let (slot, item) = (queued.slot(), self.item(queued));
         let (draw, placed) = (&pass.draws[item.draw as usize], &pass.bins.placed[item.draw as usize]);
         let placement = Placement {
@@ -195,6 +203,6 @@ impl Items {
             tile,
             cutout,
         };
-        masked.fill(simd, polygons, setup, sink);
+        masked.fill(simd, polygons, setup, sink)
     }
 }

@@ -4,7 +4,7 @@ use glam::{Vec3, Vec4};
 
 use super::compose::Compositor;
 use crate::{
-    raster::{BLOCK_COLUMNS, Cell, PixelRect},
+    raster::{BLOCK_COLUMNS, PixelRect},
     simd::*,
     texture::{ColorSpace, Colors, Texel, pack_texels},
 };
@@ -22,7 +22,7 @@ pub trait Output: Sync {
     fn resolve<S: Simd>(
         &self,
         simd: S,
-        sums: &mut Compositor,
+        compositor: &mut Compositor,
         drawn: PixelRect,
         region: &mut Region<Self::Pixel>,
     );
@@ -44,49 +44,56 @@ impl Output for Rgba8 {
 
     #[simd]
     #[inline(never)]
-    fn resolve<S: Simd>(&self, simd: S, sums: &mut Compositor, drawn: PixelRect, region: &mut Region<i32>) {
+    fn resolve<S: Simd>(
+        &self,
+        simd: S,
+        compositor: &mut Compositor,
+        drawn: PixelRect,
+        region: &mut Region<i32>,
+    ) {
         if self.supersampling > 1 {
-            return self.resolve_supersampled(simd, sums, drawn, region);
+            return self.resolve_supersampled(simd, compositor, region);
         }
-        let empty = self.encode(Colors::splat(simd, Vec4::W));
+        let empty = self.encode(Colors::splat(simd, Vec4::ZERO));
         write_blocks(
             simd,
             region,
             false,
             #[inline(always)]
-            |block| match sums.take(simd, block, drawn) {
-                Some(sums) => [self.encode(sums)],
-                None => [empty],
+            |row, strip| {
+                strip.fill([empty]);
+                if drawn.block_rows().contains(&row) {
+                    let (sums, mut covered) = (compositor.row(row), 0);
+                    for column in drawn.columns() {
+                        covered |= u64::from(sums[column as usize].is_covered(simd)) << column;
+                    }
+                    for column in set_bits(covered).map(|column| column % BLOCK_COLUMNS) {
+                        strip[column] = [self.encode(sums[column].take(simd))];
+                    }
+                }
             },
         );
     }
 }
 
 impl Rgba8 {
-    /// Adds the background to colours whose "alpha" is the share that shows it.
+    /// Puts the background behind premultiplied colours.
     #[inline(always)]
-    fn encode<S: Simd>(&self, Colors { rgb, alpha: uncovered }: Colors<S>) -> Floats<S> {
-        let simd = uncovered.simd;
+    fn encode<S: Simd>(&self, Colors { rgb, alpha }: Colors<S>) -> Floats<S> {
+        let simd = alpha.simd;
         let (color, alpha) = if self.background.w > 0.0 {
-            (rgb + Vectors::splat(simd, self.background.truncate()) * uncovered, ints(simd, 255))
+            (rgb + Vectors::splat(simd, self.background.truncate()) * (1.0 - alpha), ints(simd, 255))
         } else {
-            let alpha = (1.0 - uncovered).max(0.0);
             (rgb * alpha.recip_or_zero(), (alpha * 255.0).round_small())
         };
-        let (color, space) = (color.min(1.0), self.space);
+        let space = self.space;
         (space.encode(color.x) | space.encode(color.y) << 8 | space.encode(color.z) << 16 | alpha << 24)
             .bitcast()
     }
 
     #[simd]
     #[inline(never)]
-    fn resolve_supersampled<S: Simd>(
-        &self,
-        simd: S,
-        sums: &mut Compositor,
-        drawn: PixelRect,
-        region: &mut Region<i32>,
-    ) {
+    fn resolve_supersampled<S: Simd>(&self, simd: S, compositor: &mut Compositor, region: &mut Region<i32>) {
         const GROUPS: usize = BLOCK_COLUMNS / 4;
         let (side, zero) = (self.supersampling as usize, floats(simd, 0.0));
         let per_block = 4 / side;
@@ -97,9 +104,7 @@ impl Rgba8 {
             for group in 0..GROUPS {
                 let mut channels = [[zero; 4]; 4];
                 for k in 0..4 {
-                    let block = Cell { column: (4 * group + k) as u32, row };
-                    let Colors { rgb, alpha } =
-                        sums.take(simd, block, drawn).unwrap_or(Colors::splat(simd, Vec4::W));
+                    let Colors { rgb, alpha } = compositor.row(row)[4 * group + k].take(simd);
                     for (blocks, &values) in channels.iter_mut().zip(&[rgb.x, rgb.y, rgb.z, alpha]) {
                         blocks[k] = values;
                     }
@@ -152,16 +157,23 @@ impl Output for Texels {
 
     #[simd]
     #[inline(never)]
-    fn resolve<S: Simd>(&self, simd: S, sums: &mut Compositor, drawn: PixelRect, region: &mut Region<Texel>) {
+    fn resolve<S: Simd>(
+        &self,
+        simd: S,
+        compositor: &mut Compositor,
+        _: PixelRect,
+        region: &mut Region<Texel>,
+    ) {
         write_blocks(
             simd,
             region,
             true,
             #[inline(always)]
-            |block| {
-                let Colors { rgb, alpha: uncovered } =
-                    sums.take(simd, block, drawn).unwrap_or(Colors::splat(simd, Vec4::W));
-                pack_texels(rgb + Vectors::splat(simd, self.background) * uncovered)
+            |row, strip| {
+                for (texels, sums) in strip.iter_mut().zip(compositor.row(row)) {
+                    let Colors { rgb, alpha } = sums.take(simd);
+                    *texels = pack_texels(rgb + Vectors::splat(simd, self.background) * (1.0 - alpha));
+                }
             },
         );
     }
@@ -175,12 +187,17 @@ impl Output for Numbers {
 
     #[simd]
     #[inline(never)]
-    fn resolve<S: Simd>(&self, simd: S, sums: &mut Compositor, drawn: PixelRect, region: &mut Region<Vec3>) {
+    fn resolve<S: Simd>(
+        &self,
+        simd: S,
+        compositor: &mut Compositor,
+        _: PixelRect,
+        region: &mut Region<Vec3>,
+    ) {
         for (row, column) in (0..region.size().y.div_ceil(4))
             .flat_map(|row| (0..BLOCK_COLUMNS as u32).map(move |column| (row, column)))
         {
-            let Vectors { x, y, z } =
-                sums.take(simd, Cell { column, row }, drawn).unwrap_or(Colors::splat(simd, Vec4::ZERO)).rgb;
+            let Vectors { x, y, z } = compositor.row(row)[column as usize].take(simd).rgb;
             for line in 0..4 {
                 for (pixel, lane) in region
                     .row(4 * row + line as u32)
@@ -195,25 +212,22 @@ impl Output for Numbers {
     }
 }
 
-/// Fills a region with pixels of one or two words, which `block` gives 4 x 4 at a time.
+/// Fills a region with pixels of one or two words, which `blocks` gives a row of blocks at a time.
 #[inline(always)]
 pub fn write_blocks<S: Simd, T: bytemuck::Pod, const WORDS: usize>(
     simd: S,
     region: &mut Region<T>,
     read_again: bool,
-    mut block: impl FnMut(Cell) -> [Floats<S>; WORDS],
+    mut blocks: impl FnMut(u32, &mut [[Floats<S>; WORDS]; BLOCK_COLUMNS]),
 ) {
-    // Four blocks side by side, transposed, are four rows of sixteen pixels.
-    let (mut strip, size) = ([[[floats(simd, 0.0); 4]; WORDS]; BLOCK_COLUMNS / 4], region.size());
-    for row in 0..size.y.div_ceil(4) {
-        for (group, words) in (0..size.x.div_ceil(16)).zip(&mut strip) {
-            for k in 0..4 {
-                for (word, &pixels) in block(Cell { column: 4 * group + k, row }).iter().enumerate() {
-                    words[word][k as usize] = pixels;
-                }
-            }
-            for blocks in words {
-                *blocks = transpose_quarters(*blocks);
+    let mut strip = [[floats(simd, 0.0); WORDS]; BLOCK_COLUMNS];
+    for row in 0..region.size().y.div_ceil(4) {
+        blocks(row, &mut strip);
+        // Four blocks side by side, transposed, are four rows of sixteen pixels.
+        for [a, b, c, d] in strip.as_chunks_mut().0 {
+            for word in 0..WORDS {
+                [a[word], b[word], c[word], d[word]] =
+                    transpose_quarters([a[word], b[word], c[word], d[word]]);
             }
         }
         for line in 0..4_u32 {
@@ -222,8 +236,8 @@ pub fn write_blocks<S: Simd, T: bytemuck::Pod, const WORDS: usize>(
                 read_again,
                 #[inline(always)]
                 |vector| {
-                    let words = &strip[vector / WORDS];
-                    let (first, last) = (words[0][line as usize], words[WORDS - 1][line as usize]);
+                    let words = &strip[(vector / WORDS * 4 + line as usize) % BLOCK_COLUMNS];
+                    let (first, last) = (words[0], words[WORDS - 1]);
                     match (WORDS, vector % 2) {
                         (1, _) => first,
                         (_, 0) => first.zip_low(last),

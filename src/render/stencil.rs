@@ -25,7 +25,7 @@ impl Masking<'_> {
     /// [`Setup::fill`] for only the samples that count.
     #[simd]
     #[inline(never)]
-    pub fn fill<S: Simd>(&self, simd: S, filled: &mut OddEven, setup: &Setup, sink: &mut impl Sink) {
+    pub fn fill<S: Simd, K: Sink<S>>(&self, simd: S, filled: &mut OddEven, setup: &Setup, sink: K) -> K {
         let (tile, surface) =
             (self.tile, Surface { shading: Shading::Unlit, blended: true, ..self.pass.surface(self.draw) });
         let mut cutout = None;
@@ -56,7 +56,7 @@ impl Masking<'_> {
             }
             kept
         };
-        setup.fill(simd, tile, &mut Masked { sink, keep });
+        setup.fill(simd, tile, Masked { sink, keep }).sink
     }
 
     fn scan<'f>(&self, polygons: &[Polygon], filled: &'f mut OddEven) -> &'f OddEven {

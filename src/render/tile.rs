@@ -3,13 +3,12 @@
 use std::ops::Range;
 
 use super::{
-    compose::Compositor,
     items::{Items, PassData, Queued, Tools},
-    paint::{Painter, Stage, paint_sky},
-    spans::{Span, Spans},
+    paint::Painter,
+    spans::Spans,
 };
 use crate::{
-    raster::{DepthOnly, Layer, Nearest, Peel, PixelRect, Tile},
+    raster::{Blocks, DepthOnly, Layer, Nearest, Peel, PixelRect, Tile},
     simd::*,
 };
 
@@ -17,20 +16,26 @@ use crate::{
 const DEEP: usize = 12;
 
 /// The buffers of one thread. Its layers are empty between tiles.
-#[derive(Default)]
 pub struct Worker {
     items: Items,
     queue: Vec<Queued>,
     tools: Tools,
-    pub opaque: Layer,
+    pub opaque: Box<Layer>,
     /// The translucent layer being found.
-    peeled: Layer,
+    peeled: Box<Layer>,
     /// At each sample, the farthest translucent triangle that has been shaded.
-    shaded: Layer,
+    shaded: Box<Layer>,
     layers_shaded: usize,
+    blocks: Blocks,
     spans: Spans,
-    waiting: Vec<(Span, usize)>,
-    pub compositor: Compositor,
+}
+
+impl Default for Worker {
+    fn default() -> Self {
+        let (items, queue, tools, layers_shaded, blocks, spans) = Default::default();
+        let [opaque, peeled, shaded] = std::array::from_fn(|_| bytemuck::zeroed_box());
+        Self { items, queue, tools, opaque, peeled, shaded, layers_shaded, blocks, spans }
+    }
 }
 
 impl Worker {
@@ -54,11 +59,10 @@ impl Worker {
                 if opaque.hides(simd, item.rect, tile.samples, item.nearest) {
                     continue;
                 }
-                match pass.is_shadow() {
-                    true => items.rasterize(simd, queued, pass, tile, tools, &mut DepthOnly(opaque)),
-                    false => {
-                        items.rasterize(simd, queued, pass, tile, tools, &mut Nearest { layer: opaque, ties })
-                    }
+                if pass.is_shadow() {
+                    items.rasterize(simd, queued, pass, tile, tools, DepthOnly(opaque));
+                } else {
+                    items.rasterize(simd, queued, pass, tile, tools, Nearest { layer: opaque, ties });
                 }
             }
         }
@@ -68,55 +72,65 @@ impl Worker {
     /// Shades everything that shows, into the compositor.
     #[simd]
     #[inline(never)]
-    pub fn shade<S: Simd>(&mut self, stage: &mut Stage<S>, drawn: PixelRect) {
-        let (simd, samples) = (stage.simd, stage.tile.samples);
+    pub fn shade<S: Simd>(&mut self, simd: S, painter: &mut Painter<S>) {
+        let (tile, sky) = (painter.tile, painter.sky);
         let blended = self.items.first_blended()..self.items.runs.len();
-        self.compositor.begin(samples, !blended.is_empty());
-        self.spans.reset(self.items.slots.len());
+        painter.compositor.begin(tile.samples, !blended.is_empty());
         self.layers_shaded = 0;
 
         // Taking the draws one by one, nearest first, is nearly always right at every sample.
         // Where they cross or nest it is not, and the tile starts again with them all together.
         let rect = self.items.rect(blended.clone());
-        if !blended.clone().rev().all(|run| self.peel(stage, run..run + 1)) {
-            self.compositor.restart();
-            self.shaded.clear(rect, samples);
-            self.peel(stage, blended.clone());
+        if !blended.clone().rev().all(|run| self.peel(simd, painter, run..run + 1)) {
+            painter.compositor.restart();
+            self.shaded.clear(rect, tile.samples);
+            self.peel(simd, painter, blended.clone());
         }
-        self.shaded.clear(rect, samples);
+        self.shaded.clear(rect, tile.samples);
 
-        self.spans.collect(simd, &mut self.opaque, drawn, samples, true);
-        let background = self.spans.take(0).into_iter().flatten();
-        if stage.sky {
-            paint_sky(stage, &mut self.compositor, &mut self.waiting, background);
-        } else {
-            for span in background {
-                self.compositor.add_background(simd, span);
-            }
-        }
-        self.paint(stage, 0..blended.start);
+        let rect = if sky { PixelRect::whole(tile) } else { self.items.rect(0..blended.start) };
+        let blocks = self.blocks.list(rect, tile.samples, |_| true);
+        self.spans.find(simd, &mut self.opaque, blocks, tile.samples, sky);
+        self.spans.sort(0..self.items.slots.len());
+        painter.paint_sky(simd, self.spans.of(0..1), &self.opaque);
+        painter.paint(simd, &self.items, &self.items.runs[..blended.start], &self.spans, &self.opaque);
+        self.opaque.clear(rect, tile.samples);
     }
 
     /// Shades translucent runs one layer at a time. Gives up, and returns false, if they have a
     /// sample in front of one that was shaded before.
     #[simd]
     #[inline(never)]
-    fn peel<S: Simd>(&mut self, stage: &mut Stage<S>, runs: Range<usize>) -> bool {
-        let (simd, samples, rect) = (stage.simd, stage.tile.samples, self.items.rect(runs.clone()));
+    fn peel<S: Simd>(&mut self, simd: S, painter: &mut Painter<S>, runs: Range<usize>) -> bool {
+        let (samples, rect) = (painter.tile.samples, self.items.rect(runs.clone()));
         self.items.queue(runs.clone(), &mut self.queue);
         for depth in 0.. {
-            let deeper = self.find_layer(stage, depth == 0);
-            if self.queue.is_empty() {
-                break;
+            let deeper = self.find_layer(simd, painter, depth == 0);
+            let Self { items, opaque, peeled, shaded, spans, .. } = self;
+            let blocks = self.blocks.list(
+                if self.queue.is_empty() { PixelRect::EMPTY } else { rect },
+                samples,
+                #[inline(always)]
+                |block| peeled.has_samples(simd, block, samples),
+            );
+            if items.first_blended() > 0 {
+                peeled.hide_behind(simd, opaque, blocks, samples);
             }
-            if !self.shaded.advance(simd, &self.peeled, rect, samples) && depth == 0 {
-                self.peeled.clear(rect, samples);
+            if !shaded.advance(simd, peeled, blocks, samples) && depth == 0 {
+                peeled.clear_blocks(blocks, samples);
                 return false;
             }
-            self.spans.collect(simd, &mut self.peeled, rect, samples, false);
-            let seen = self.paint(stage, runs.clone());
-            self.peeled.clear(rect, samples);
-            self.layers_shaded += 1;
+            spans.find(simd, peeled, blocks, samples, false);
+            if self.layers_shaded >= DEEP {
+                spans.retain(
+                    #[inline(always)]
+                    |span| painter.compositor.is_open(simd, span),
+                );
+            }
+            let seen = spans.sort(items.slots_of(runs.clone()));
+            painter.paint(simd, items, &items.runs[runs.clone()], spans, peeled);
+            peeled.clear_blocks(blocks, samples);
+            self.layers_shaded += usize::from(seen);
             if !(deeper && seen) {
                 break;
             }
@@ -127,19 +141,19 @@ impl Worker {
     /// Rasterizes the next layer, and leaves in the queue the items that may be in it or behind it.
     /// Returns whether there may be another layer.
     #[inline(always)]
-    fn find_layer<S: Simd>(&mut self, stage: &Stage<S>, first: bool) -> bool {
-        let (Self { items, queue, tools, opaque, peeled, shaded, .. }, &Stage { simd, pass, tile, .. }) =
-            (self, stage);
+    fn find_layer<S: Simd>(&mut self, simd: S, painter: &Painter<S>, first: bool) -> bool {
+        let (Self { items, queue, tools, opaque, peeled, shaded, .. }, &Painter { pass, tile, .. }) =
+            (self, painter);
         let source = |id| items.source(pass, id);
-        let (mut deeper, mut kept) = (false, 0);
+        let (mut deeper, mut kept, covered) = (false, 0, items.first_blended() > 0);
         for position in 0..queue.len() {
             let queued = queue[position];
             let (item, ties) = (items.item(queued), &items.ties(queued, &source));
             let waits = kept > 0 && peeled.hides(simd, item.rect, tile.samples, item.nearest);
-            let last = (!first).then_some(&*shaded);
-            let mut peel = Peel { nearest: Nearest { layer: peeled, ties }, opaque, last, lanes_met: 0 };
-            if !waits && !opaque.hides(simd, item.rect, tile.samples, item.nearest) {
-                items.rasterize(simd, queued, pass, tile, tools, &mut peel);
+            let mut peel =
+                Peel::new(simd, Nearest { layer: peeled, ties }, opaque, (!first).then_some(shaded));
+            if !(waits || covered && opaque.hides(simd, item.rect, tile.samples, item.nearest)) {
+                peel = items.rasterize(simd, queued, pass, tile, tools, peel);
             }
             deeper |= waits || peel.overlapped();
             queue[kept] = queued;
@@ -147,35 +161,5 @@ impl Worker {
         }
         queue.truncate(kept);
         deeper
-    }
-
-    /// Shades the spans that these runs have won. Returns whether any of them can be seen.
-    #[simd]
-    #[inline(never)]
-    fn paint<S: Simd>(&mut self, stage: &mut Stage<S>, runs: Range<usize>) -> bool {
-        let (simd, pass, mut seen) = (stage.simd, stage.pass, false);
-        for run in &self.items.runs[runs] {
-            let surface = pass.surface(run.draw);
-            let mut painter = Painter {
-                shader: stage.shader,
-                compositor: &mut self.compositor,
-                waiting: &mut self.waiting,
-                surface,
-                lighting: stage.lighting,
-                tile_origin: stage.tile.origin,
-                deep: self.layers_shaded >= DEEP,
-            };
-            let layer = if run.blended { &self.peeled } else { &self.opaque };
-            for slot in run.slots.clone() {
-                if let Some(spans) = self.spans.take(slot) {
-                    if painter.waiting.is_empty() {
-                        painter.shader.begin_draw(&surface);
-                    }
-                    seen |= painter.add(simd, &self.items.meshlet(pass, slot), spans, layer);
-                }
-            }
-            painter.flush(simd);
-        }
-        seen
     }
 }

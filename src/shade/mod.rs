@@ -24,7 +24,7 @@ pub use inspect::{DebugView, Inspection};
 pub use light::{LightKind, LightSource, Lighting, ViewLight, looking_along};
 pub use mapping::{Checker, Mapping};
 pub use material::{Effects, Material, Shading};
-pub use shader::Shader;
+pub use shader::{BATCH, Shader};
 pub use shadow::{SOFT_TEXELS, ShadowMap, ShadowView};
 pub use surface::Surface;
 pub use surroundings::{Capture, CaptureKind, Captured, PROBE_FACES, PROBE_SIDE};

@@ -21,12 +21,13 @@ use crate::{
     texture::{BATCH_PACKETS, Colors, Coordinates},
 };
 
-const BATCH: usize = BATCH_PACKETS * LANES;
+/// The most fragments that are shaded together.
+pub const BATCH: usize = BATCH_PACKETS * LANES;
 
 /// Shades the fragments of one draw, up to 256 at a time.
 ///
 /// The calls nest: [`begin_draw`](Self::begin_draw), then for each meshlet
-/// [`begin_meshlet`](Self::begin_meshlet), [`push`](Self::push) while there is room, and
+/// [`begin_meshlet`](Self::begin_meshlet), [`open`](Self::open) to add fragments, and
 /// [`interpolate`](Self::interpolate); then [`finish`](Self::finish) and [`colors`](Self::colors).
 pub struct Shader<S: Simd> {
     fitted: Fitted,
@@ -42,6 +43,27 @@ pub struct Shader<S: Simd> {
     uvs: [Coordinates<S>; BATCH_PACKETS],
     lookups: Lookups<S>,
     gouraud: Gouraud<S>,
+}
+
+/// The end of a batch, where fragments are added.
+pub struct OpenBatch<'a> {
+    places: &'a mut [[i32; LANES]; BATCH_PACKETS + 1],
+    len: &'a mut usize,
+}
+
+impl OpenBatch<'_> {
+    /// Adds the chosen lanes of `places`, each a pixel's x and y in the tile and a triangle's
+    /// number, a byte apiece. Returns where their colours will start, if there is room.
+    #[inline(always)]
+    pub fn push<S: Simd>(&mut self, places: Ints<S>, lanes: u16) -> Option<usize> {
+        let (start, end) = (*self.len, *self.len + lanes.count_ones() as usize);
+        if end > BATCH {
+            return None;
+        }
+        pack(places, lanes, self.places.as_flattened_mut()[start..].first_chunk_mut()?);
+        *self.len = end;
+        Some(start)
+    }
 }
 
 impl<S: Simd> Shader<S> {
@@ -73,19 +95,13 @@ impl<S: Simd> Shader<S> {
     }
 
     #[inline(always)]
-    pub fn has_room(&self, lanes: u16) -> bool {
-        self.len + lanes.count_ones() as usize <= BATCH
+    pub fn is_full(&self) -> bool {
+        self.len == BATCH
     }
 
-    /// Adds the chosen lanes of `places`, each a pixel's x and y in the tile and a triangle's
-    /// number, a byte apiece. Returns where their colours will start.
     #[inline(always)]
-    pub fn push(&mut self, places: Ints<S>, lanes: u16) -> usize {
-        let start = self.len;
-        let packed = places.compress(Mask::from_bitmask(places.simd, lanes.into()));
-        packed.store_slice(&mut bytemuck::cast_slice_mut(&mut self.places)[start..][..LANES]);
-        self.len += lanes.count_ones() as usize;
-        start
+    pub fn open(&mut self) -> OpenBatch<'_> {
+        OpenBatch { places: bytemuck::cast_mut(&mut self.places), len: &mut self.len }
     }
 
     /// Runs the stages that need the current meshlet over the fragments added since the last call.
@@ -179,7 +195,12 @@ impl<S: Simd> Shader<S> {
             if effects {
                 rgb += fragments.added;
             }
-            store(&mut self.output, packet, Colors { rgb: tone.apply(rgb), ..fragments.base });
+            store(
+                &mut self.output,
+                packet,
+                surface.blended,
+                Colors { rgb: tone.apply(rgb), ..fragments.base },
+            );
         }
     }
 
@@ -194,7 +215,12 @@ impl<S: Simd> Shader<S> {
         count: usize,
     ) {
         for (packet, fragments) in self.fragments[..count].iter().enumerate() {
-            store(&mut self.output, packet, inspect::colors(inspection, surface, lighting, fragments));
+            store(
+                &mut self.output,
+                packet,
+                surface.blended,
+                inspect::colors(inspection, surface, lighting, fragments),
+            );
         }
     }
 
@@ -216,11 +242,16 @@ impl<S: Simd> Shader<S> {
             |fragments| -fragments.to_eye,
         );
         for (packet, texels) in self.lookups.texels[..count].iter().enumerate() {
-            store(&mut self.output, packet, Colors { rgb: lighting.tone.apply(texels.rgb), ..*texels });
+            store(
+                &mut self.output,
+                packet,
+                false,
+                Colors { rgb: lighting.tone.apply(texels.rgb), ..*texels },
+            );
         }
     }
 
-    /// The finished colours from `start` on, each back in the lane that it was pushed from.
+    /// The premultiplied colours from `start` on, each back in the lane that it was pushed from.
     #[inline(always)]
     pub fn colors(&self, simd: S, start: usize, lanes: u16) -> Colors<S> {
         let rgb = Vectors::new(
@@ -233,9 +264,8 @@ impl<S: Simd> Shader<S> {
 
     #[inline(always)]
     fn channel(&self, simd: S, channel: usize, start: usize, lanes: u16) -> Floats<S> {
-        let packed =
-            Floats::from_slice(simd, &bytemuck::cast_slice(&self.output[channel])[start % BATCH..][..LANES]);
-        expand(packed, lanes)
+        let packed = &bytemuck::cast_slice(&self.output[channel])[start % BATCH..];
+        unpack(simd, packed.first_chunk().expect("there is a spare packet"), lanes)
     }
 }
 
@@ -243,8 +273,10 @@ impl<S: Simd> Shader<S> {
 fn store<S: Simd>(
     output: &mut [[FloatLanes; BATCH_PACKETS + 1]; 4],
     packet: usize,
+    blended: bool,
     Colors { rgb, alpha }: Colors<S>,
 ) {
+    let (rgb, alpha) = if blended { (rgb * alpha, alpha) } else { (rgb, floats(alpha.simd, 1.0)) };
     for (channel, &values) in output.iter_mut().zip(&[rgb.x, rgb.y, rgb.z, alpha]) {
         channel[packet].store(values);
     }

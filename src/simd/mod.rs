@@ -13,7 +13,9 @@
 
 mod canvas;
 mod level;
+mod list;
 mod math;
+mod pack;
 mod shuffle;
 mod table;
 mod vector;
@@ -25,8 +27,10 @@ pub use canvas::{Canvas, Region};
 pub use fearless_simd::{dispatch, prelude::*};
 pub use fearless_simd_macros::simd;
 pub use level::SimdLevel;
+pub use list::List;
 pub use math::FloatMath;
-pub use shuffle::{Starts, expand, gather_at, gather_quads, pick, prefetch_whole, transpose_quarters};
+pub use pack::{pack, unpack};
+pub use shuffle::{Starts, gather_at, gather_quads, pick, pick_quads, prefetch_whole, transpose_quarters};
 pub use table::{RowList, Rows, Table};
 pub use vector::Vectors;
 

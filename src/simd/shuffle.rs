@@ -95,14 +95,10 @@ pub fn gather_at<S: Simd>(
     ])
 }
 
-/// Moves the first values, in order, to the lanes whose bits are set.
+#[cfg(target_arch = "x86_64")]
 #[inline(always)]
-pub fn expand<S: Simd>(packed: Floats<S>, lanes: u16) -> Floats<S> {
-    // On AVX-512 it is one instruction, which costs less than a branch.
-    match !is_avx512(packed.simd) && lanes == u16::MAX {
-        true => packed,
-        false => packed.expand(Mask::from_bitmask(packed.simd, lanes.into())),
-    }
+pub(super) fn is_avx2<S: Simd>(simd: S) -> bool {
+    simd.level().as_avx2().is_some() && !is_avx512(simd)
 }
 
 #[inline(always)]
@@ -123,7 +119,7 @@ pub fn pick<S: Simd>(table: &FloatLanes, indices: Ints<S>) -> Floats<S> {
             // SAFETY: the token proves that the CPU has AVX-512.
             return unsafe { _mm512_permutexvar_ps(indices.into(), table.load(simd).into()) }.simd_into(simd);
         }
-        if simd.level().as_avx2().is_some() {
+        if is_avx2(simd) {
             let ((first, second), (low, high)) = (table.load(simd).split(), indices.split());
             let (first, second, low, high) = (first.into(), second.into(), low.into(), high.into());
             // SAFETY: the token proves that the CPU has AVX2.
@@ -144,6 +140,31 @@ pub fn pick<S: Simd>(table: &FloatLanes, indices: Ints<S>) -> Floats<S> {
         }
     }
     Floats::load_array(simd, indices.to_array().map(|index| table.0[index as usize % LANES]))
+}
+
+/// Lane `i` of result `k` is `rows[indices[i] % 8][k]`. The rows should be constants.
+#[inline(always)]
+pub fn pick_quads<S: Simd>(rows: &[[f32; 4]; 8], indices: Ints<S>) -> [Floats<S>; 4] {
+    #[cfg(target_arch = "x86_64")]
+    if indices.simd.level().as_avx2().is_some() {
+        let (simd, (low, high)) = (indices.simd, indices.split());
+        let mut columns = [floats(simd, 0.0); 4];
+        for (k, picked) in columns.iter_mut().enumerate() {
+            let column = f32x8::load_array(simd, std::array::from_fn(|row| rows[row][k]));
+            // SAFETY: the token proves that the CPU has AVX2, or AVX-512 where that is used.
+            *picked = unsafe {
+                if is_avx512(simd) {
+                    _mm512_permutexvar_ps(indices.into(), column.combine(column).into()).simd_into(simd)
+                } else {
+                    let first = f32x8::simd_from(simd, _mm256_permutevar8x32_ps(column.into(), low.into()));
+                    first
+                        .combine(f32x8::simd_from(simd, _mm256_permutevar8x32_ps(column.into(), high.into())))
+                }
+            };
+        }
+        return columns;
+    }
+    gather_quads(rows.as_flattened(), (indices & 7) << 2)
 }
 
 /// Quarter `j` of result `i` is quarter `i` of vector `j`, where a quarter is four lanes.
@@ -177,7 +198,7 @@ fn zip_within_quarters<S: Simd>(a: Floats<S>, b: Floats<S>) -> (Floats<S>, Float
             let (low, high) = unsafe { (_mm512_unpacklo_ps(a, b), _mm512_unpackhi_ps(a, b)) };
             return (low.simd_into(simd), high.simd_into(simd));
         }
-        if simd.level().as_avx2().is_some() {
+        if is_avx2(simd) {
             let ((a0, a1), (b0, b1)) = (a.split(), b.split());
             let (a0, a1, b0, b1) = (a0.into(), a1.into(), b0.into(), b1.into());
             // SAFETY: the token proves that the CPU has AVX2.

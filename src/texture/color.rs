@@ -40,12 +40,12 @@ impl ColorSpace {
         if self == Self::Linear { color } else { color.map(encode) }
     }
 
-    /// Turns values in 0..1 into 8-bit display values.
+    /// Turns values from 0 up into 8-bit display values.
     #[inline(always)]
     pub(crate) fn encode<S: Simd>(self, values: Floats<S>) -> Ints<S> {
         match self {
             Self::Linear => encode_srgb(values).round_small(),
-            Self::Display => (values * 255.0).round_small(),
+            Self::Display => (values.min(1.0) * 255.0).round_small(),
         }
     }
 }
@@ -55,12 +55,26 @@ pub fn srgb(red: f32, green: f32, blue: f32) -> Vec3 {
     ColorSpace::Linear.decode(Vec3::new(red, green, blue))
 }
 
-/// Linear 0..1 to sRGB 0..255, within 0.1 of a step: the curve is nearly a polynomial in sqrt(x).
+/// Linear light from 0 up to sRGB 0..255, within 0.025 of a step.
+///
+/// The curve is cut where x + 2^-8 is a power of two, so that sum's exponent picks a minimax cubic.
 #[inline(always)]
-pub fn encode_srgb<S: Simd>(linear: Floats<S>) -> Floats<S> {
-    let curve =
-        linear.sqrt().polynomial([-10.149_882, 385.252_17, -345.373_02, 485.989_04, -379.791_02, 119.164_5]);
-    linear.simd_le(0.003_130_8).select(linear * (12.92 * 255.0), curve)
+fn encode_srgb<S: Simd>(linear: Floats<S>) -> Floats<S> {
+    /// By the exponent's three low bits, which makes the darkest piece the last.
+    const CUBICS: [[f32; 4]; 8] = [
+        [-0.712_322_2, 4_176.53, -214_180.97, 5_814_286.0],
+        [5.961_38, 2_379.349_6, -47_260.7, 505_920.97],
+        [13.930_531_5, 1_489.967_5, -13_325.903, 64_570.055],
+        [24.094_858, 965.854_43, -4_115.877, 9_522.104],
+        [37.381_157, 635.671_2, -1_323.360_6, 1_497.099_4],
+        [54.938_11, 421.358_58, -433.633_27, 242.612_61],
+        [78.257_94, 280.269_23, -143.405_62, 39.899_84],
+        [0.022_391_079, 3_167.585, 106_721.68, -22_417_088.0],
+    ];
+    // Anything brighter rounds to 255 too.
+    let x = linear.min(0.996);
+    let [a, b, c, d] = pick_quads(&CUBICS, (x + 1.0 / 256.0).bitcast::<Ints<S>>() >> 23);
+    a + x * (b + x * (c + x * d))
 }
 
 #[cfg(test)]
