@@ -60,6 +60,14 @@ impl Samples {
         [(x + left).to_float::<Floats<S>>() * 0.125, (y + top).to_float::<Floats<S>>() * 0.125]
     }
 
+    /// How far from a pixel's centre a triangle that covers one of its samples can be, in pixels.
+    pub fn reach(self) -> f32 {
+        match self {
+            Self::One => 1.0 / 256.0,
+            Self::Four => 0.38,
+        }
+    }
+
     /// Subpixels from a pixel's left side to its sample in this row of samples.
     pub(super) fn row_offset(self, row: usize) -> i32 {
         self.offsets()[0][4 * (row % 4)] << (SUBPIXEL_BITS - 3)

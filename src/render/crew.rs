@@ -124,6 +124,7 @@ impl<O: Output> ColorJob<'_, O> {
             let tile = &tile_of(&region, self.output.supersampling(), self.samples);
             let touched = worker.find_visible(simd, self.data, tile, region.number);
             let drawn = if self.sky { PixelRect::whole(tile) } else { touched };
+            shader.begin_tile(self.lighting, tile.origin);
             let Self { data: pass, lighting, sky, .. } = *self;
             worker
                 .shade(simd, &mut Painter { shader, compositor, pass, lighting, tile, sky, starts: [0; _] });

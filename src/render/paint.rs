@@ -29,23 +29,29 @@ impl<S: Simd> Painter<'_, S> {
     #[simd]
     #[inline(never)]
     pub fn paint(&mut self, simd: S, items: &Items, runs: &[Run], all_spans: &Spans, layer: &Layer) {
-        let lighting = self.lighting;
+        let (lighting, reach) = (self.lighting, self.tile.samples.reach());
         for run in runs {
             let spans = all_spans.of(run.slots.clone());
             if spans.is_empty() {
                 continue;
             }
             let surface = &self.pass.surface(run.draw);
-            self.shader.begin_draw(surface);
+            self.shader.begin_draw(surface, lighting);
             // The spans from `painted` to `pushed` are in the batch.
             let (mut painted, mut pushed) = (0, 0);
             while let Some(slot) = spans.get(pushed).map(|span| span.slot as usize) {
                 let end = pushed + all_spans.of(slot..slot + 1).len();
-                self.shader.begin_meshlet(simd, surface, &items.meshlet(self.pass, slot));
+                self.shader.begin_meshlet(
+                    simd,
+                    surface,
+                    &items.meshlet(self.pass, slot),
+                    end - pushed,
+                    reach,
+                );
                 while pushed < end {
                     let starts = &mut self.starts[pushed - painted..];
                     pushed += push(simd, self.shader, &spans[pushed..end], layer, starts);
-                    self.shader.interpolate(simd, surface, lighting, self.tile.origin);
+                    self.shader.interpolate(simd, surface, lighting);
                     if pushed < end || pushed == spans.len() || self.shader.is_full() {
                         self.shader.finish(simd, surface, lighting);
                         compose(simd, self.shader, &spans[painted..pushed], &self.starts, self.compositor);
@@ -62,7 +68,7 @@ impl<S: Simd> Painter<'_, S> {
     pub fn paint_sky(&mut self, simd: S, mut spans: &[Span], layer: &Layer) {
         while !spans.is_empty() {
             let (batch, rest) = spans.split_at(push(simd, self.shader, spans, layer, &mut self.starts));
-            self.shader.finish_sky(simd, self.lighting, self.tile.origin);
+            self.shader.finish_sky(simd, self.lighting);
             compose(simd, self.shader, batch, &self.starts, self.compositor);
             spans = rest;
         }

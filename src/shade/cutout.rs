@@ -1,10 +1,7 @@
 //! Alpha at each sample of a triangle, so that cut-outs can be decided before the depth test.
 
 use super::{
-    Surface,
-    fragments::Fragments,
-    interpolate::{Interpolator, Rays, Tables},
-    surface::Fitted,
+    Surface, fragments::Fragments, interpolate::Interpolator, rays::Rays, surface::Fitted, tables::Tables,
 };
 use crate::{
     geometry::{Lens, Meshlet},
@@ -33,16 +30,10 @@ impl<'a, S: Simd> Cutout<'a, S> {
         lens: &Lens,
         tile_origin: glam::IVec2,
     ) -> Self {
-        let (fitted, mut tables) = (Fitted::new(surface), Tables::default());
-        tables.load(simd, surface, &fitted, meshlet);
-        Self {
-            surface,
-            threshold,
-            fitted,
-            rays: Rays::new(lens, tile_origin),
-            tables,
-            sampler: Sampler::new(simd),
-        }
+        let (fitted, rays, mut tables) =
+            (Fitted::new(surface, false), Rays::new(lens, tile_origin), Tables::default());
+        tables.load(simd, surface, &fitted, &rays, meshlet);
+        Self { surface, threshold, fitted, rays, tables, sampler: Sampler::new(simd) }
     }
 
     /// A bit for each of sixteen samples, given in pixels of the tile, where a triangle is solid.
@@ -55,8 +46,9 @@ impl<'a, S: Simd> Cutout<'a, S> {
             rays: self.rays,
             fitted: &self.fitted,
         };
-        let corners = self.tables.triangle(simd, triangle);
-        interpolator.probe(self.rays.through(x - 0.5, y - 0.5), corners, &mut fragments, &mut uvs);
+        (fragments.ray, fragments.base.alpha) =
+            (self.rays.through(x - 0.5, y - 0.5), floats(simd, self.surface.material.alpha));
+        interpolator.probe(self.tables.triangles.get(triangle), &mut fragments, &mut uvs);
         let mut alpha = fragments.base.alpha;
         if let Some(map) = &self.surface.material.texture {
             let mut texels = [fragments.base];

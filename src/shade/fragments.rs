@@ -2,21 +2,25 @@
 
 use glam::{Vec3, Vec4};
 
+use super::rays::Ray;
 use crate::{simd::*, texture::Colors};
 
 /// Sixteen points of a surface.
 #[derive(Clone, Copy)]
 pub struct Fragments<S: Simd> {
+    pub ray: Ray<S>,
     pub position: Vectors<S>,
     pub normal: Vectors<S>,
     pub to_eye: Vectors<S>,
-    /// The material's colour times vertex colours and texture.
+    /// The material's colour times vertex colours and texture. It is left unset for a plain surface.
     pub base: Colors<S>,
     /// The share of the current light that arrives.
     pub arriving: Vectors<S>,
     /// The place and depth in the current shadow map.
     pub in_map: Vectors<S>,
     pub n_dot_v: Floats<S>,
+    /// 1 over the distance to the current light.
+    pub nearness: Floats<S>,
     /// For the current light, or 0 where it has no highlight.
     pub n_dot_h_squared: Floats<S>,
     /// The light so far that the base colour reflects.
@@ -36,13 +40,11 @@ pub struct Fragments<S: Simd> {
 /// Where sixteen fragments lie in their triangles.
 #[derive(Clone, Copy)]
 pub struct Weights<S: Simd> {
-    /// The packed triangles.
-    pub triangles: Ints<S>,
     /// The perspective-correct weights of the second and third corners.
     pub second: Floats<S>,
     pub third: Floats<S>,
-    /// 1 where the front of the triangle is seen, -1 for the back.
-    pub side: Floats<S>,
+    /// 1 over the signed area that the ray sees of the triangle.
+    pub per_area: Floats<S>,
 }
 
 impl<S: Simd> Fragments<S> {
@@ -55,6 +57,8 @@ impl<S: Simd> Fragments<S> {
     pub fn new(simd: S) -> Self {
         let (vector, zero) = (Vectors::splat(simd, Vec3::ZERO), floats(simd, 0.0));
         Self {
+            ray: [zero; 2],
+            nearness: zero,
             position: vector,
             normal: vector,
             to_eye: vector,
@@ -69,7 +73,7 @@ impl<S: Simd> Fragments<S> {
             roughness: zero,
             kept: zero,
             added: vector,
-            weights: Weights { triangles: ints(simd, 0), second: zero, third: zero, side: zero },
+            weights: Weights { second: zero, third: zero, per_area: zero },
         }
     }
 }

@@ -6,96 +6,113 @@
 use glam::Vec3;
 
 use super::{
-    Lighting, Surface, ViewLight, beam,
-    fragments::{Fragments, Varying, xyz},
-    interpolate::{Tables, same_rows},
+    Lighting, Surface, beam,
+    fragments::{Fragments, xyz},
+    interpolate::Interpolator,
     lighting,
     lookups::Lookups,
+    surface::Fitted,
+    tables::Corners,
 };
-use crate::{geometry::corner_rows, simd::*};
+use crate::{geometry::Meshlet, simd::*};
 
 pub struct Gouraud<S: Simd> {
     vertices: [Fragments<S>; 4],
+    packets: usize,
     diffuse: Table,
     specular: Table,
+    /// What the two tables hold.
+    lit: Option<Round>,
 }
 
-/// Which fragments take one round of interpolation, and how.
-#[derive(Clone, Copy)]
+/// One round of lighting and interpolation.
+#[derive(Clone, Copy, PartialEq)]
 struct Round {
-    side: f32,
-    /// Whether this is one light with shadows, added to the sums. The first round starts them.
-    filtered: bool,
+    back: bool,
+    /// One light with shadows, to add to the sums. Without it, all the other lights start them.
+    filtered: Option<usize>,
 }
 
 impl<S: Simd> Gouraud<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        Self { vertices: [Fragments::new(simd); 4], diffuse: Table::default(), specular: Table::default() }
+        let (packets, diffuse, specular, lit) = Default::default();
+        Self { vertices: [Fragments::new(simd); 4], packets, diffuse, specular, lit }
     }
 
-    /// Sets the two sums of fragments that all come from the meshlet in `tables`.
+    #[simd]
+    #[inline(never)]
+    pub fn load(&mut self, simd: S, surface: &Surface, fitted: &Fitted, meshlet: &Meshlet) {
+        (self.packets, self.lit) = (meshlet.positions.len(), None);
+        for (packet, (vertices, positions)) in self.vertices.iter_mut().zip(meshlet.positions).enumerate() {
+            if fitted.needs_positions || surface.has_highlights() {
+                vertices.position = Vectors::load(simd, positions).moved(surface.view_from_model);
+            }
+            // Lighting changes `normal`, so each round starts from this copy.
+            vertices.added = fitted.normals(simd, meshlet, packet);
+            vertices.base.rgb = match meshlet.has_colors() {
+                true => xyz(meshlet.colors(simd, packet)),
+                false => Vectors::splat(simd, Vec3::ONE),
+            };
+        }
+    }
+
+    /// Sets the two sums of fragments that all come from the meshlet that was loaded.
     #[simd]
     #[inline(never)]
     pub fn light(
         &mut self,
         simd: S,
-        surface: &Surface,
+        source: &Interpolator,
         lighting: &Lighting,
-        tables: &Tables,
+        corners: &Corners,
         fragments: &mut [Fragments<S>],
         lookups: &mut Lookups<S>,
     ) {
         let mut back_shows = false;
-        if surface.two_sided {
+        if source.surface.two_sided {
             for fragments in fragments.iter() {
-                back_shows |= fragments.weights.side.simd_lt(0.0).any_true();
+                back_shows |= source.fitted.side(fragments.weights.per_area).simd_lt(0.0).any_true();
             }
         }
-        for &side in &[1.0, -1.0][..1 + usize::from(back_shows)] {
-            let plain = lighting.lights.iter().filter(|light| !light.is_filtered());
-            self.light_vertices(simd, surface, *lighting, plain, tables, side);
-            self.spread(simd, surface, Round { side, filtered: false }, fragments);
-            for light in lighting.lights.iter().filter(|light| light.is_filtered()) {
-                beam::find_arriving(simd, lighting, light, fragments, lookups);
-                self.light_vertices(
-                    simd,
-                    surface,
-                    Lighting { ambient: Vec3::ZERO, ..*lighting },
-                    [light].into_iter(),
-                    tables,
-                    side,
-                );
-                self.spread(simd, surface, Round { side, filtered: true }, fragments);
+        for &back in &[false, true][..1 + usize::from(back_shows)] {
+            let filtered = (0..lighting.lights.len()).filter(|&light| lighting.lights[light].is_filtered());
+            for filtered in std::iter::once(None).chain(filtered.map(Some)) {
+                if let Some(light) = filtered {
+                    beam::find_arriving(simd, lighting, &lighting.lights[light], fragments, lookups);
+                }
+                let round = Round { back, filtered };
+                if self.lit.replace(round) != Some(round) {
+                    self.light_vertices(simd, source.surface, lighting, round);
+                }
+                self.spread(simd, source, round, corners, fragments);
             }
         }
     }
 
     #[inline(always)]
-    fn light_vertices<'a>(
-        &mut self,
-        simd: S,
-        surface: &Surface,
-        lighting: Lighting,
-        lights: impl Iterator<Item = &'a ViewLight>,
-        tables: &Tables,
-        side: f32,
-    ) {
-        let vertices = &mut self.vertices[..tables.vertex_packets];
-        for (packet, vertices) in vertices.iter_mut().enumerate() {
-            vertices.position = xyz(tables.positions.packet(simd, packet));
-            vertices.normal = xyz(tables.normals.packet(simd, packet)) * Vec3::splat(side);
-            vertices.to_eye =
-                if lighting.lens.perspective { -vertices.position } else { Vectors::splat(simd, Vec3::Z) };
+    fn light_vertices(&mut self, simd: S, surface: &Surface, lighting: &Lighting, round: Round) {
+        let vertices = &mut self.vertices[..self.packets];
+        for vertices in vertices.iter_mut() {
+            vertices.normal = if round.back { -vertices.added } else { vertices.added };
         }
-        lighting::begin(simd, surface, lighting.ambient, vertices);
-        for light in lights {
-            lighting::add_light(simd, surface, light, false, vertices);
-        }
-        for (packet, &Fragments { mut diffuse, specular, .. }) in vertices.iter().enumerate() {
-            if tables.has_colors {
-                diffuse = diffuse * xyz(tables.colors.packet(simd, packet));
+        lighting::begin(
+            simd,
+            surface,
+            if round.filtered.is_some() { Vec3::ZERO } else { lighting.ambient },
+            vertices,
+            #[inline(always)]
+            |vertices| {
+                if lighting.lens.perspective { -vertices.position } else { Vectors::splat(simd, Vec3::Z) }
+            },
+        );
+        for (number, light) in lighting.lights.iter().enumerate() {
+            if light.is_filtered().then_some(number) == round.filtered {
+                lighting::add_light(simd, surface, light, false, vertices);
             }
+        }
+        for (packet, Fragments { diffuse, specular, base, .. }) in vertices.iter().enumerate() {
+            let diffuse = *diffuse * base.rgb;
             self.diffuse.store(packet, [diffuse.x, diffuse.y, diffuse.z, diffuse.z]);
             if surface.has_highlights() {
                 self.specular.store(packet, [specular.x, specular.y, specular.z, specular.z]);
@@ -105,42 +122,36 @@ impl<S: Simd> Gouraud<S> {
 
     #[simd]
     #[inline(never)]
-    fn spread(&self, _simd: S, surface: &Surface, round: Round, fragments: &mut [Fragments<S>]) {
-        for fragments in fragments {
-            let triangles = fragments.weights.triangles;
-            if triangles.simd_eq(triangles[0]).all_true() {
-                self.spread_packet(surface, round, same_rows(triangles[0]), fragments);
-            } else {
-                self.spread_packet(surface, round, corner_rows(triangles), fragments);
-            }
-        }
-    }
-
-    #[inline(always)]
-    fn spread_packet(
+    fn spread(
         &self,
-        surface: &Surface,
+        _simd: S,
+        source: &Interpolator,
         round: Round,
-        rows: [Rows<S>; 3],
-        fragments: &mut Fragments<S>,
+        corners: &Corners,
+        fragments: &mut [Fragments<S>],
     ) {
-        let Fragments { weights, arriving, diffuse, specular, .. } = fragments;
-        let simd = weights.side.simd;
-        for (table, sum, wanted) in
-            [(&self.diffuse, diffuse, true), (&self.specular, specular, surface.has_highlights())]
+        for (k, table) in [&self.diffuse, &self.specular]
+            .into_iter()
+            .enumerate()
+            .take(1 + usize::from(source.surface.has_highlights()))
         {
-            if wanted {
-                let mut light = Varying::lookup(simd, table, rows).vector_at(weights);
-                if round.filtered {
-                    light = *sum + light * *arriving;
-                }
-                // The back's rounds come last, and replace the front's where the back shows.
-                *sum = if round.side > 0.0 {
-                    light
-                } else {
-                    Vectors::select(weights.side.simd_lt(0.0), light, *sum)
-                };
-            }
+            corners.each(
+                #[inline(always)]
+                |packet, rows| {
+                    let Fragments { weights, arriving, diffuse, specular, .. } = &mut fragments[packet];
+                    let sum = if k == 0 { diffuse } else { specular };
+                    let mut light = table.mix(rows, weights.second, weights.third);
+                    if round.filtered.is_some() {
+                        light = *sum + light * *arriving;
+                    }
+                    // The back's rounds come last, and replace the front's where the back shows.
+                    if round.back {
+                        light =
+                            Vectors::select(source.fitted.side(weights.per_area).simd_lt(0.0), light, *sum);
+                    }
+                    *sum = light;
+                },
+            );
         }
     }
 }

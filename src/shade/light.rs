@@ -164,6 +164,15 @@ pub struct Lighting<'a> {
 }
 
 impl<'a> Lighting<'a> {
+    /// Whether the shading of any surface depends on where it is.
+    pub(super) fn needs_positions(&self) -> bool {
+        self.inspection.is_some()
+            || self
+                .lights
+                .iter()
+                .any(|light| light.is_filtered() || matches!(light.origin, Origin::Position(_)))
+    }
+
     /// No light at all.
     pub fn dark(lens: &'a Lens, world_from_view: &'a Affine3A) -> Self {
         let (ambient, background, lights, shadows, maps, sky, captures, inspection) = Default::default();

@@ -12,18 +12,28 @@ use glam::Vec3;
 use super::{Shading, Surface, ViewLight, fragments::Fragments, light::Origin, pbr};
 use crate::simd::*;
 
-/// Starts the sums, and brings N and V to unit length.
+/// Starts the sums, and sets N and V to unit length.
 #[simd]
 #[inline(never)]
-pub fn begin<S: Simd>(simd: S, surface: &Surface, ambient: Vec3, fragments: &mut [Fragments<S>]) {
+pub fn begin<S: Simd>(
+    simd: S,
+    surface: &Surface,
+    ambient: Vec3,
+    fragments: &mut [Fragments<S>],
+    to_eye: impl Fn(&Fragments<S>) -> Vectors<S>,
+) {
     let needs_eye = surface.has_highlights() || surface.reflects();
-    for fragments in fragments {
+    for fragments in fragments.iter_mut() {
         fragments.normal = fragments.normal.normalize();
         fragments.diffuse = Vectors::splat(simd, ambient);
         if needs_eye {
-            fragments.to_eye = fragments.to_eye.normalize();
-            fragments.n_dot_v = fragments.normal.dot(fragments.to_eye);
+            fragments.to_eye = to_eye(fragments).normalize();
             fragments.specular = Vectors::splat(simd, Vec3::ZERO);
+        }
+    }
+    if needs_eye {
+        for fragments in fragments {
+            fragments.n_dot_v = fragments.normal.dot(fragments.to_eye);
         }
     }
 }
@@ -38,46 +48,120 @@ pub fn add_light<S: Simd>(
     filtered: bool,
     fragments: &mut [Fragments<S>],
 ) {
-    let (pbr, highlights) = (surface.shading == Shading::Pbr, surface.has_highlights());
-    // Below this (N.H)^2 the highlight is under e^-12, which no 8-bit picture shows.
-    let faintest = (0..3).fold((1.0 - 3.0 / surface.material.shininess).max(0.0), |power, _| power * power);
-    let mut shining = 0;
-    for (packet, fragments) in fragments.iter_mut().enumerate() {
-        let mut power = Vectors::splat(simd, light.power);
-        if filtered {
-            power = power * fragments.arriving;
-        }
-        let to_light = match light.origin {
-            Origin::Direction(direction) => Vectors::splat(simd, direction),
-            Origin::Position(position) => {
-                let offset = Vectors::splat(simd, position) - fragments.position;
-                if !offset.dot(fragments.normal).simd_gt(0.0).any_true() {
-                    continue;
-                }
-                let falloff = 1.0 / (offset.dot(offset) + 1e-30);
-                power = power * falloff;
-                offset * falloff.sqrt()
+    match light.origin {
+        Origin::Direction(direction) => shine(
+            surface,
+            (1 << fragments.len()) - 1,
+            fragments,
+            #[inline(always)]
+            |_| Vectors::splat(simd, direction),
+            #[inline(always)]
+            |fragments| filter(filtered, fragments, Vectors::splat(simd, light.power)),
+        ),
+        Origin::Position(position) => {
+            let (position, mut facing) = (Vectors::splat(simd, position), 0);
+            for (packet, fragments) in fragments.iter().enumerate() {
+                let rise = (position - fragments.position).dot(fragments.normal);
+                facing |= u64::from(rise.simd_gt(0.0).any_true()) << packet;
             }
-        };
+            for packet in set_bits(facing) {
+                let offset = position - fragments[packet].position;
+                fragments[packet].nearness = 1.0 / (offset.dot(offset) + 1e-30).sqrt();
+            }
+            shine(
+                surface,
+                facing,
+                fragments,
+                #[inline(always)]
+                |fragments| (position - fragments.position) * fragments.nearness,
+                #[inline(always)]
+                |fragments| {
+                    let falloff = fragments.nearness * fragments.nearness;
+                    filter(filtered, fragments, Vectors::splat(simd, light.power) * falloff)
+                },
+            );
+        }
+    }
+}
+
+#[inline(always)]
+fn filter<S: Simd>(filtered: bool, fragments: &Fragments<S>, power: Vectors<S>) -> Vectors<S> {
+    if filtered { power * fragments.arriving } else { power }
+}
+
+/// Adds to the sums of the packets whose bits are set, given L and E.
+#[inline(always)]
+fn shine<S: Simd>(
+    surface: &Surface,
+    packets: u64,
+    fragments: &mut [Fragments<S>],
+    to_light: impl Fn(&Fragments<S>) -> Vectors<S>,
+    power: impl Fn(&Fragments<S>) -> Vectors<S>,
+) {
+    let (pbr, highlights) = (surface.shading == Shading::Pbr, surface.has_highlights());
+    let (exponent, mut shining) = (Exponent::new(surface.material.shininess / 2.0), 0);
+    for packet in set_bits(packets) {
+        let fragments = &mut fragments[packet];
+        let (to_light, power) = (to_light(fragments), power(fragments));
         let n_dot_l = fragments.normal.dot(to_light);
         fragments.diffuse += power * n_dot_l.max(0.0);
         if pbr {
             fragments.specular += power * pbr::highlight(fragments, to_light, n_dot_l);
         } else if highlights {
             // N.H = (N.L + N.V) / |L + V|, and |L + V|^2 = 2 + 2 L.V, so H itself is never needed.
-            let sum = n_dot_l + fragments.n_dot_v;
-            let (square, length_squared) =
-                (sum * sum * 0.5, (to_light.dot(fragments.to_eye) + 1.0).max(1e-12));
-            let bright = n_dot_l.min(sum).simd_gt(0.0) & square.simd_gt(length_squared * faintest);
-            (fragments.arriving, fragments.n_dot_h_squared) =
-                (power, bright.select(square / length_squared, floats(simd, 0.0)));
-            shining |= u64::from(bright.any_true()) << packet;
+            let (sum, zero) = (n_dot_l + fragments.n_dot_v, floats(n_dot_l.simd, 0.0));
+            let square = n_dot_l.min(sum).simd_gt(0.0).select(sum * sum, zero);
+            fragments.n_dot_h_squared = square / (to_light.dot(fragments.to_eye) * 2.0 + 2.0).max(1e-12);
         }
     }
+    if pbr || !highlights {
+        return;
+    }
     // The power is dear and most packets have no highlight, so it has a loop of its own.
+    for packet in set_bits(packets) {
+        shining |=
+            u64::from(fragments[packet].n_dot_h_squared.simd_gt(exponent.faintest).any_true()) << packet;
+    }
     for packet in set_bits(shining) {
-        let Fragments { specular, arriving: power, n_dot_h_squared, .. } = &mut fragments[packet];
-        let strength = (n_dot_h_squared.min(1.0).log2() * (surface.material.shininess / 2.0)).exp2();
-        *specular += *power * n_dot_h_squared.simd_gt(0.0).select(strength, floats(simd, 0.0));
+        let fragments = &mut fragments[packet];
+        fragments.specular += power(fragments) * exponent.raise(fragments.n_dot_h_squared);
+    }
+}
+
+/// Raises numbers in 0..1 to one power.
+struct Exponent {
+    power: f32,
+    /// Below this, the result is under e^-12, which no 8-bit picture shows.
+    faintest: f32,
+    /// The power is `2^squarings * root`, with the root in 1..2.
+    squarings: i32,
+    /// The binomial series of (1 + t)^root.
+    series: [f32; 4],
+}
+
+impl Exponent {
+    #[inline(always)]
+    fn new(power: f32) -> Self {
+        let faintest = (0..3).fold((1.0 - 1.5 / power).max(0.0), |base, _| base * base);
+        let (squarings, root) =
+            ((power.to_bits() >> 23) as i32 - 127, f32::from_bits(power.to_bits() & 0x7f_ffff | 127 << 23));
+        let second = root * (root - 1.0) * 0.5;
+        Self { power, faintest, squarings, series: [1.0, root, second, second * (root - 2.0) * (1.0 / 3.0)] }
+    }
+
+    #[inline(always)]
+    fn raise<S: Simd>(&self, base: Floats<S>) -> Floats<S> {
+        let clamped = base.max(self.faintest).min(1.0);
+        // Here only bases near 1 count, and the series is within 2e-4. More squarings would add rounding.
+        let result = if (3..=9).contains(&self.squarings) {
+            let mut result = (clamped - 1.0).polynomial(self.series);
+            for _ in 0..self.squarings {
+                result *= result;
+            }
+            result
+        } else {
+            (clamped.log2() * self.power).exp2()
+        };
+        base.simd_gt(self.faintest).select(result, floats(base.simd, 0.0))
     }
 }

@@ -48,6 +48,11 @@ impl Projector {
         Self { mapping, origin, scale, thinnest: 2 - Vec3::new(size.z, size.y, size.x).min_position() }
     }
 
+    /// Whether the coordinates are simply those of the corners, interpolated.
+    pub fn is_linear(&self) -> bool {
+        self.mapping == Mapping::Uv
+    }
+
     /// What to interpolate for one packet of vertices.
     #[inline(always)]
     pub fn vertices<S: Simd>(&self, simd: S, meshlet: &Meshlet, packet: usize) -> [Floats<S>; 4] {

@@ -5,7 +5,7 @@ use glam::Vec3;
 use super::{Effects, Shading, Surface, fragments::Fragments, lookups::Lookups};
 use crate::{
     simd::*,
-    texture::{Coordinates, Map},
+    texture::{Colors, Coordinates, Map},
 };
 
 /// A batch of fragments with their texture coordinates, and the means to look them up.
@@ -16,27 +16,31 @@ pub struct Textured<'a, S: Simd> {
 }
 
 impl<S: Simd> Textured<'_, S> {
-    /// Multiplies the base colour by the texture and the checker.
+    /// Sets the base colour: the material's, or what it is already if `tinted`, times the texture
+    /// and the checker.
     #[simd]
     #[inline(never)]
-    pub fn color(&mut self, simd: S, surface: &Surface) {
+    pub fn color(&mut self, simd: S, surface: &Surface, tinted: bool) {
+        let plain = Colors::splat(simd, surface.color());
         match &surface.material.texture {
-            Some(map) if surface.blended => {
-                for (fragments, texels) in
-                    self.fragments.iter_mut().zip(self.lookups.colors_and_alphas(simd, map, self.uvs))
-                {
-                    fragments.base.rgb = fragments.base.rgb * texels.rgb;
-                    fragments.base.alpha *= texels.alpha.min(1.0);
-                }
-            }
             Some(map) => {
-                for (fragments, texels) in
-                    self.fragments.iter_mut().zip(self.lookups.colors(simd, map, self.uvs))
-                {
-                    fragments.base.rgb = fragments.base.rgb * texels.rgb;
+                let texels = match surface.blended {
+                    true => self.lookups.colors_and_alphas(simd, map, self.uvs),
+                    false => self.lookups.colors(simd, map, self.uvs),
+                };
+                for (Fragments { base, .. }, texels) in self.fragments.iter_mut().zip(texels) {
+                    base.rgb = if tinted { base.rgb } else { plain.rgb } * texels.rgb;
+                    if surface.blended {
+                        base.alpha = if tinted { base.alpha } else { plain.alpha } * texels.alpha.min(1.0);
+                    }
                 }
             }
-            None => {}
+            None if tinted => {}
+            None => {
+                for fragments in self.fragments.iter_mut() {
+                    fragments.base = plain;
+                }
+            }
         }
         if let Some(checker) = &surface.material.checker {
             for (fragments, uvs) in self.fragments.iter_mut().zip(self.uvs) {

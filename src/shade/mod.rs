@@ -12,10 +12,13 @@ mod mapping;
 mod maps;
 mod material;
 mod pbr;
+mod planes;
+mod rays;
 mod shader;
 mod shadow;
 mod surface;
 mod surroundings;
+mod tables;
 mod tone;
 
 pub use cutout::Cutout;

@@ -1,19 +1,23 @@
 //! The batch of fragments, and the order of the stages.
 
-use glam::{Mat3A, Vec3};
+use glam::{IVec2, Vec3};
 
 use super::{
     Lighting, Shading, Surface, Tone, beam,
     fragments::Fragments,
     gouraud::Gouraud,
     inspect::{self, Inspection},
-    interpolate::{Batch, Interpolator, Rays, Tables},
+    interpolate::Interpolator,
     lighting,
     lookups::Lookups,
     maps::Textured,
-    pbr, shadow,
+    pbr,
+    planes::Planes,
+    rays::Rays,
+    shadow,
     surface::Fitted,
     surroundings,
+    tables::{Corners, Tables, uniform_packets},
 };
 use crate::{
     geometry::Meshlet,
@@ -32,7 +36,10 @@ pub const BATCH: usize = BATCH_PACKETS * LANES;
 pub struct Shader<S: Simd> {
     fitted: Fitted,
     tables: Tables,
-    batch: Batch,
+    rays: Rays,
+    method: Method,
+    corners: Corners,
+    planes: Planes,
     /// One packet longer than a batch, so that whole vectors can be written and read at any place.
     places: [IntLanes; BATCH_PACKETS + 1],
     output: [[FloatLanes; BATCH_PACKETS + 1]; 4],
@@ -43,6 +50,19 @@ pub struct Shader<S: Simd> {
     uvs: [Coordinates<S>; BATCH_PACKETS],
     lookups: Lookups<S>,
     gouraud: Gouraud<S>,
+}
+
+/// From this many blocks for each sixteen triangles, a meshlet's triangles count as large.
+const LARGE: usize = 5;
+
+/// How the current meshlet is interpolated.
+#[derive(Clone, Copy, PartialEq)]
+enum Method {
+    /// Each fragment looks up its own corners.
+    Small,
+    /// The same, but packets within one triangle are worth looking for.
+    Large,
+    Planes,
 }
 
 /// The end of a batch, where fragments are added.
@@ -70,9 +90,12 @@ impl<S: Simd> Shader<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
         Self {
-            fitted: Fitted { view_from_normal: Mat3A::IDENTITY, mirrored: false, projector: None },
+            fitted: Fitted::default(),
             tables: Tables::default(),
-            batch: Batch::default(),
+            rays: Rays::default(),
+            method: Method::Small,
+            corners: Corners::default(),
+            planes: Planes::default(),
             places: Default::default(),
             output: Default::default(),
             len: 0,
@@ -85,13 +108,35 @@ impl<S: Simd> Shader<S> {
     }
 
     #[inline(always)]
-    pub fn begin_draw(&mut self, surface: &Surface) {
-        self.fitted = Fitted::new(surface);
+    pub fn begin_tile(&mut self, lighting: &Lighting, origin: IVec2) {
+        self.rays = Rays::new(lighting.lens, origin);
     }
 
     #[inline(always)]
-    pub fn begin_meshlet(&mut self, simd: S, surface: &Surface, meshlet: &Meshlet) {
-        self.tables.load(simd, surface, &self.fitted, meshlet);
+    pub fn begin_draw(&mut self, surface: &Surface, lighting: &Lighting) {
+        self.fitted = Fitted::new(surface, surface.material.effects.is_some() || lighting.needs_positions());
+    }
+
+    /// The meshlet shows in this many `blocks`, at pixels whose centres are within `reach` pixels of it.
+    #[inline(always)]
+    pub fn begin_meshlet(
+        &mut self,
+        simd: S,
+        surface: &Surface,
+        meshlet: &Meshlet,
+        blocks: usize,
+        reach: f32,
+    ) {
+        self.tables.load(simd, surface, &self.fitted, &self.rays, meshlet);
+        if surface.shading == Shading::Gouraud {
+            self.gouraud.load(simd, surface, &self.fitted, meshlet);
+        }
+        let source = &Interpolator { surface, tables: &self.tables, rays: self.rays, fitted: &self.fitted };
+        self.method = match blocks < LARGE * meshlet.triangles.len() {
+            true => Method::Small,
+            false if self.planes.fit(simd, source, meshlet, reach) => Method::Planes,
+            false => Method::Large,
+        };
     }
 
     #[inline(always)]
@@ -106,7 +151,7 @@ impl<S: Simd> Shader<S> {
 
     /// Runs the stages that need the current meshlet over the fragments added since the last call.
     #[inline(always)]
-    pub fn interpolate(&mut self, simd: S, surface: &Surface, lighting: &Lighting, tile_origin: glam::IVec2) {
+    pub fn interpolate(&mut self, simd: S, surface: &Surface, lighting: &Lighting) {
         let packets = self.interpolated..self.len.div_ceil(LANES);
         if packets.is_empty() {
             return;
@@ -116,18 +161,19 @@ impl<S: Simd> Shader<S> {
         ints(simd, places[self.len - 1]).store_slice(&mut places[self.len..][..LANES]);
         (self.len, self.interpolated) = (packets.end * LANES, packets.end);
 
-        let rays = Rays::new(lighting.lens, tile_origin);
-        let interpolator = Interpolator { surface, tables: &self.tables, rays, fitted: &self.fitted };
-        let fragments = &mut self.fragments[packets.clone()];
-        interpolator.run(
-            simd,
-            &self.places[packets.clone()],
-            &mut self.batch,
-            fragments,
-            &mut self.uvs[packets],
-        );
+        let (places, fragments) = (&self.places[packets.clone()], &mut self.fragments[packets.clone()]);
+        for (fragments, places) in fragments.iter_mut().zip(places) {
+            fragments.ray = self.rays.at(places.load(simd));
+        }
+        let source = &Interpolator { surface, tables: &self.tables, rays: self.rays, fitted: &self.fitted };
+        if self.method == Method::Planes {
+            return self.planes.run(simd, source, places, fragments, &mut self.uvs[packets]);
+        }
+        let uniform = if self.method == Method::Large { uniform_packets(simd, places) } else { 0 };
+        self.corners.find(simd, &self.tables, places, uniform);
+        source.run(simd, places, &self.corners, fragments, &mut self.uvs[packets]);
         if surface.shading == Shading::Gouraud {
-            self.gouraud.light(simd, surface, lighting, &self.tables, fragments, &mut self.lookups);
+            self.gouraud.light(simd, source, lighting, &self.corners, fragments, &mut self.lookups);
         }
     }
 
@@ -142,8 +188,14 @@ impl<S: Simd> Shader<S> {
             uvs: &self.uvs[..count],
             lookups: &mut self.lookups,
         };
-        if material.texture.is_some() || material.checker.is_some() {
-            batch.color(simd, surface);
+        // A plain surface has one base colour, which only the last stage needs.
+        let plain = !(self.tables.has_colors
+            || material.needs_uvs()
+            || effects.is_some()
+            || surface.shading == Shading::Pbr
+            || lighting.inspection.is_some());
+        if !plain {
+            batch.color(simd, surface, self.tables.has_colors);
         }
         if let Some(effects) = effects.filter(|_| surface.bends_normals()) {
             effects.normal_map.iter().for_each(|(map, strength)| batch.normal_map(simd, map, *strength));
@@ -156,7 +208,14 @@ impl<S: Simd> Shader<S> {
             shadow::keep_only_shadows(simd, lighting, batch.fragments);
         }
         if surface.has_normals() && surface.shading != Shading::Gouraud {
-            lighting::begin(simd, surface, lighting.ambient, batch.fragments);
+            lighting::begin(
+                simd,
+                surface,
+                lighting.ambient,
+                batch.fragments,
+                #[inline(always)]
+                |fragments| self.rays.to_eye(fragments.ray),
+            );
             if surface.shading == Shading::Pbr {
                 pbr::begin(simd, surface, lighting, batch);
             }
@@ -172,17 +231,18 @@ impl<S: Simd> Shader<S> {
             batch.finish(simd, surface, effects);
             surroundings::show(simd, surface, effects, lighting, batch.fragments, batch.lookups);
         }
-        self.combine(simd, surface, if surface.overlay { Tone::PLAIN } else { lighting.tone }, count);
+        self.combine(simd, surface, if surface.overlay { Tone::PLAIN } else { lighting.tone }, plain, count);
     }
 
     #[simd]
     #[inline(never)]
-    fn combine(&mut self, _simd: S, surface: &Surface, tone: Tone, count: usize) {
+    fn combine(&mut self, simd: S, surface: &Surface, tone: Tone, plain: bool, count: usize) {
         let (pbr, effects) = (surface.shading == Shading::Pbr, surface.material.effects.is_some());
         let (lit, highlights) = (surface.is_lit(), surface.is_lit() && surface.has_highlights());
+        let color = Colors::splat(simd, surface.color());
         let specular = if pbr { Vec3::ONE } else { surface.material.specular };
         for (packet, fragments) in self.fragments[..count].iter().enumerate() {
-            let mut rgb = fragments.base.rgb;
+            let Colors { mut rgb, alpha } = if plain { color } else { fragments.base };
             if lit {
                 rgb = rgb * fragments.diffuse;
             }
@@ -195,12 +255,7 @@ impl<S: Simd> Shader<S> {
             if effects {
                 rgb += fragments.added;
             }
-            store(
-                &mut self.output,
-                packet,
-                surface.blended,
-                Colors { rgb: tone.apply(rgb), ..fragments.base },
-            );
+            store(&mut self.output, packet, surface.blended, Colors { rgb: tone.apply(rgb), alpha });
         }
     }
 
@@ -227,11 +282,10 @@ impl<S: Simd> Shader<S> {
     /// [`Shader::finish`] for fragments that show the sky. They need no meshlet.
     #[simd]
     #[inline(never)]
-    pub fn finish_sky(&mut self, simd: S, lighting: &Lighting, tile_origin: glam::IVec2) {
-        let (count, rays) =
-            (std::mem::take(&mut self.len).div_ceil(LANES), Rays::new(lighting.lens, tile_origin));
+    pub fn finish_sky(&mut self, simd: S, lighting: &Lighting) {
+        let count = std::mem::take(&mut self.len).div_ceil(LANES);
         for (fragments, places) in self.fragments.iter_mut().zip(&self.places[..count]) {
-            fragments.to_eye = rays.at(places.load(simd)).to_eye;
+            fragments.to_eye = self.rays.to_eye(self.rays.at(places.load(simd)));
         }
         surroundings::look_at_sky(
             simd,

@@ -1,9 +1,12 @@
 //! One draw, as the stages see it.
 
-use glam::{Affine3A, Mat3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
 use super::{Captured, Effects, Material, Shading, mapping::Projector};
-use crate::geometry::{Geometry, Topology};
+use crate::{
+    geometry::{Geometry, Meshlet, Topology},
+    simd::*,
+};
 
 #[derive(Clone, Copy)]
 pub struct Surface<'a> {
@@ -64,6 +67,31 @@ impl Surface<'_> {
         self.material.effects.as_deref().is_some_and(Effects::reflects)
     }
 
+    pub(super) fn color(&self) -> Vec4 {
+        self.material.color.extend(self.material.alpha)
+    }
+
+    /// Whether normals are interpolated between the corners.
+    pub(super) fn blends_normals(&self) -> bool {
+        self.has_normals() && !matches!(self.shading, Shading::Gouraud | Shading::Flat)
+    }
+
+    /// Whether it is filled triangles that need no normals of their own.
+    pub(super) fn is_smooth_solid(&self) -> bool {
+        self.geometry.topology == Topology::Triangles
+            && !matches!(self.shading, Shading::Flat | Shading::Wireframe)
+    }
+
+    /// Whether it needs nothing at each pixel but values that vary linearly over each triangle.
+    pub(super) fn has_planes(&self) -> bool {
+        let linear = match self.shading {
+            Shading::Gouraud | Shading::Wireframe => false,
+            Shading::Flat => !self.geometry.paired,
+            _ => true,
+        };
+        linear && self.geometry.topology == Topology::Triangles && !self.bends_normals()
+    }
+
     /// Whether its fragments, or for Gouraud shading its vertices, need normals.
     pub(super) fn has_normals(&self) -> bool {
         self.is_lit() || self.reflects()
@@ -71,17 +99,19 @@ impl Surface<'_> {
 }
 
 /// What is worked out once for a draw that shows.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Fitted {
     /// A positive multiple of the inverse transpose, which exists even for a flattened model.
-    pub view_from_normal: Mat3A,
-    pub mirrored: bool,
+    view_from_normal: Mat3A,
+    mirrored: bool,
+    /// Whether any stage reads where the fragments are.
+    pub needs_positions: bool,
     /// Nothing if the material needs no texture coordinates.
     pub projector: Option<Projector>,
 }
 
 impl Fitted {
-    pub fn new(surface: &Surface) -> Self {
+    pub fn new(surface: &Surface, needs_positions: bool) -> Self {
         let matrix = surface.view_from_model.matrix3;
         let largest = matrix.x_axis.abs().max(matrix.y_axis.abs()).max(matrix.z_axis.abs()).max_element();
         let (x, y, z) = (matrix.x_axis / largest, matrix.y_axis / largest, matrix.z_axis / largest);
@@ -90,6 +120,23 @@ impl Fitted {
         let projector = surface.material.needs_uvs().then(|| {
             Projector::new(surface.material.mapping, surface.geometry.bounds(), surface.geometry.has_uvs())
         });
-        Self { view_from_normal: if mirrored { -cofactors } else { cofactors }, mirrored, projector }
+        Self {
+            view_from_normal: if mirrored { -cofactors } else { cofactors },
+            mirrored,
+            needs_positions,
+            projector,
+        }
+    }
+
+    /// The normals of one packet of vertices in view space, not of unit length.
+    #[inline(always)]
+    pub fn normals<S: Simd>(&self, simd: S, meshlet: &Meshlet, packet: usize) -> Vectors<S> {
+        meshlet.normals(simd, packet).turned(&self.view_from_normal)
+    }
+
+    /// 1 where the fronts of triangles are seen and -1 for the backs, from the signs of their areas.
+    #[inline(always)]
+    pub fn side<S: Simd>(&self, area: Floats<S>) -> Floats<S> {
+        floats(area.simd, 1.0).copysign(area * if self.mirrored { -1.0 } else { 1.0 })
     }
 }

@@ -14,6 +14,7 @@
 mod canvas;
 mod level;
 mod list;
+mod long_table;
 mod math;
 mod pack;
 mod shuffle;
@@ -28,6 +29,7 @@ pub use fearless_simd::{dispatch, prelude::*};
 pub use fearless_simd_macros::simd;
 pub use level::SimdLevel;
 pub use list::List;
+pub use long_table::{Chosen, TripleRows, Triples, Words};
 pub use math::FloatMath;
 pub use pack::{pack, unpack};
 pub use shuffle::{Starts, gather_at, gather_quads, pick, pick_quads, prefetch_whole, transpose_quarters};

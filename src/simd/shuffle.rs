@@ -142,6 +142,35 @@ pub fn pick<S: Simd>(table: &FloatLanes, indices: Ints<S>) -> Floats<S> {
     Floats::load_array(simd, indices.to_array().map(|index| table.0[index as usize % LANES]))
 }
 
+/// [`pick`] from two vectors, only on AVX-512.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn pick_32<S: Simd>(table: &[FloatLanes], indices: Ints<S>) -> Floats<S> {
+    let simd = indices.simd;
+    assert!(is_avx512(simd));
+    // SAFETY: the token proves that the CPU has AVX-512.
+    unsafe { _mm512_permutex2var_ps(table[0].load(simd).into(), indices.into(), table[1].load(simd).into()) }
+        .simd_into(simd)
+}
+
+/// The same from four.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn pick_64<S: Simd>(table: &[FloatLanes], indices: Ints<S>) -> Floats<S> {
+    (indices & 32).simd_eq(0).select(pick_32(&table[..2], indices), pick_32(&table[2..], indices))
+}
+
+/// Writes four columns as sixteen rows of four.
+#[inline(always)]
+pub(super) fn store_rows<S: Simd>(rows: &mut [FloatLanes; 4], columns: [Floats<S>; 4]) {
+    let rows: &mut [[f32; 4]; LANES] = bytemuck::cast_mut(rows);
+    for (first, &vector) in transpose_within_quarters(columns).iter().enumerate() {
+        for (quarter, row) in quarters(vector).iter().enumerate() {
+            row.store_array(&mut rows[quarter * 4 + first]);
+        }
+    }
+}
+
 /// Lane `i` of result `k` is `rows[indices[i] % 8][k]`. The rows should be constants.
 #[inline(always)]
 pub fn pick_quads<S: Simd>(rows: &[[f32; 4]; 8], indices: Ints<S>) -> [Floats<S>; 4] {

@@ -1,8 +1,5 @@
 //! A table of 64 rows of four floats, looked up sixteen rows at a time.
 
-#[cfg(target_arch = "x86_64")]
-use std::arch::x86_64::*;
-
 use super::{
     shuffle::{is_avx512 as by_columns, *},
     *,
@@ -44,22 +41,7 @@ impl Table {
             }
             return;
         }
-        let rows: &mut [[f32; 4]; 64] = bytemuck::cast_mut(&mut self.0);
-        for (first, &vector) in transpose_within_quarters(columns).iter().enumerate() {
-            for (quarter, row) in quarters(vector).iter().enumerate() {
-                row.store_array(&mut rows[packet * LANES + quarter * 4 + first]);
-            }
-        }
-    }
-
-    /// Reads what [`Table::store`] wrote.
-    #[inline(always)]
-    pub fn packet<S: Simd>(&self, simd: S, packet: usize) -> [Floats<S>; 4] {
-        let (start, step) = if by_columns(simd) { (packet % 4, 4) } else { (packet % 4 * 4, 1) };
-        let (first, second) = (self.0[start].load(simd), self.0[start + step].load(simd));
-        let stored =
-            [first, second, self.0[start + 2 * step].load(simd), self.0[start + 3 * step].load(simd)];
-        if by_columns(simd) { stored } else { transpose_within_quarters(transpose_quarters(stored)) }
+        store_rows(&mut self.0.as_chunks_mut().0[packet], columns);
     }
 
     #[inline(always)]
@@ -83,25 +65,30 @@ impl Table {
             }
             #[cfg(target_arch = "x86_64")]
             Rows::Each(rows) if by_columns(simd) => {
-                [self.permute(0, rows), self.permute(1, rows), self.permute(2, rows), self.permute(3, rows)]
+                let (left, right) = self.0.split_at(8);
+                [
+                    pick_64(&left[..4], rows),
+                    pick_64(&left[4..], rows),
+                    pick_64(&right[..4], rows),
+                    pick_64(&right[4..], rows),
+                ]
             }
             Rows::Each(rows) => gather_quads(bytemuck::cast_slice(&self.0), (rows & 63) << 2),
         }
     }
 
-    #[cfg(target_arch = "x86_64")]
+    /// The first three columns at three rows, mixed by the weights of the second and third.
     #[inline(always)]
-    fn permute<S: Simd>(&self, column: usize, rows: Ints<S>) -> Floats<S> {
-        let (simd, parts) = (rows.simd, &self.0[column * 4..][..4]);
-        assert!(by_columns(simd));
-        // SAFETY: `by_columns` holds only where the CPU has AVX-512.
-        let (low, high) = unsafe {
-            (
-                _mm512_permutex2var_ps(parts[0].load(simd).into(), rows.into(), parts[1].load(simd).into()),
-                _mm512_permutex2var_ps(parts[2].load(simd).into(), rows.into(), parts[3].load(simd).into()),
-            )
-        };
-        (rows & 32).simd_eq(0).select(Floats::simd_from(simd, low), Floats::simd_from(simd, high))
+    pub fn mix<S: Simd>(&self, [a, b, c]: [Rows<S>; 3], second: Floats<S>, third: Floats<S>) -> Vectors<S> {
+        let first = self.vectors(second.simd, a);
+        let partial = first + (self.vectors(second.simd, b) - first) * second;
+        partial + (self.vectors(second.simd, c) - first) * third
+    }
+
+    #[inline(always)]
+    fn vectors<S: Simd>(&self, simd: S, rows: Rows<S>) -> Vectors<S> {
+        let [x, y, z, _] = self.lookup(simd, rows);
+        Vectors::new(x, y, z)
     }
 }
 
@@ -119,7 +106,7 @@ mod tests {
                     let row: Floats<_> = (lane_numbers(simd) + 16 * packet as i32).to_float();
                     table.store(packet, [row, row + 100.0, row + 200.0, row + 300.0]);
                 }
-                assert_eq!(table.packet(simd, 2)[1][5], 137.0);
+
                 assert_eq!(table.row(simd, 37), [37.0, 137.0, 237.0, 337.0]);
                 let columns = table.lookup(simd, Rows::Each(Ints::load_array(simd, wanted)));
                 for (k, column) in columns.iter().enumerate() {

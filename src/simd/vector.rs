@@ -49,6 +49,11 @@ impl<S: Simd> Vectors<S> {
         )
     }
 
+    #[inline(always)]
+    pub fn is_zero(self) -> Mask<S> {
+        self.x.simd_eq(0.0) & self.y.simd_eq(0.0) & self.z.simd_eq(0.0)
+    }
+
     /// Scales to unit length. A zero vector stays zero.
     #[inline(always)]
     pub fn normalize(self) -> Self {
