@@ -34,6 +34,21 @@ impl Meshlet<'_> {
         Vectors::new(x - fold.copysign(x), y - fold.copysign(y), z)
     }
 
+    /// Starts to fetch what the rasterizer reads.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch_whole(self.positions);
+        prefetch_whole(self.triangles);
+    }
+
+    /// Starts to fetch what only shading reads.
+    #[inline(always)]
+    pub fn prefetch_for_shading(&self) {
+        prefetch_whole(self.normals);
+        prefetch_whole(self.colors);
+        prefetch_whole(self.uvs);
+    }
+
     pub fn has_colors(&self) -> bool {
         !self.colors.is_empty()
     }

@@ -9,10 +9,7 @@ use super::{
     grid::SUBPIXEL_BITS,
     setup::{Corners, Packet},
 };
-use crate::{
-    geometry::{Topology, corner_rows},
-    simd::*,
-};
+use crate::{geometry::Topology, simd::*};
 
 type Points<S> = [Floats<S>; 4];
 
@@ -27,9 +24,13 @@ pub fn prepare<S: Simd>(
     packet: &Packet<S>,
     clipped: bool,
 ) {
-    let Packet { words, mut live, .. } = *packet;
-    let ([a, b, c], table) = (corner_rows(words), &setup.unprojected);
-    let points = [table.lookup(simd, a), table.lookup(simd, b), table.lookup(simd, c)];
+    let (words, mut live) = (packet.words.load(simd), packet.live);
+    let ([a, b, c], table) = (&setup.rows[packet.number], &setup.unprojected);
+    let points = [
+        table.lookup(simd, Rows::Listed(a)),
+        table.lookup(simd, Rows::Listed(b)),
+        table.lookup(simd, Rows::Listed(c)),
+    ];
     let triangles = placement.topology == Topology::Triangles;
     if triangles && placement.culled != Culled::Neither {
         let area = signed_area(points);
@@ -59,7 +60,7 @@ pub fn prepare<S: Simd>(
         let (from_low, from_high) = (shifted(from, -across, -down), shifted(from, across, down));
         let (to_low, to_high) = (shifted(to, -across, -down), shifted(to, across, down));
         for &half in &[[from_low, from_high, to_high], [from_low, to_high, to_low]] {
-            setup.push(tile, half, Packet { live, ..*packet }, Culled::Neither, 0.0);
+            setup.push_strokes(tile, half, Packet { live, ..*packet });
         }
     }
 }

@@ -8,10 +8,10 @@ use super::{
     grid::SUBPIXEL_BITS,
     large::LargeTriangle,
     lines,
-    small::{MAX_SMALL_EXTENT, SmallTriangles},
+    small::{SmallTriangles, Snapped},
 };
 use crate::{
-    geometry::{Lens, Meshlet, Topology, corner_rows},
+    geometry::{Lens, MAX_TRIANGLES, Meshlet, Topology},
     simd::*,
 };
 
@@ -36,6 +36,13 @@ impl Culled {
             Self::CounterClockwise => positive,
         }
     }
+
+    /// The same for integer areas, without a branch.
+    #[inline(always)]
+    pub(super) fn keeps_areas<S: Simd>(self, areas: Ints<S>) -> Mask<S> {
+        let below = if self == Self::CounterClockwise { i32::MIN } else { 0 };
+        areas.simd_lt(below) | areas.simd_gt(if self == Self::Clockwise { i32::MAX } else { 0 })
+    }
 }
 
 /// How the meshlets of one draw become samples.
@@ -59,11 +66,21 @@ pub struct Placement<'a> {
 
 /// Sixteen triangles of a meshlet, on their way to being listed.
 #[derive(Clone, Copy)]
-pub(super) struct Packet<S: Simd> {
-    pub words: Ints<S>,
+pub(super) struct Packet<'a, S: Simd> {
+    pub number: usize,
+    pub words: &'a IntLanes,
     pub live: Mask<S>,
     pub first_id: i32,
     pub turns: Option<Floats<S>>,
+}
+
+impl<'a, S: Simd> Packet<'a, S> {
+    #[inline(always)]
+    fn new(simd: S, meshlet: &Meshlet<'a>, number: usize, first_id: i32) -> Self {
+        let first = (number * LANES) as i32;
+        let live = lane_numbers(simd).simd_lt(meshlet.triangle_count as i32 - first);
+        Self { number, words: &meshlet.triangles[number], live, first_id: first_id + first, turns: None }
+    }
 }
 
 /// Sixteen projected vertices, in subpixels from the tile's corner.
@@ -86,8 +103,8 @@ impl<S: Simd> Corners<S> {
     }
 
     #[inline(always)]
-    fn from_columns([x, y, depth, _]: [Floats<S>; 4]) -> Self {
-        Self { x: x.bitcast(), y: y.bitcast(), depth }
+    fn snapped(self, tile: &Tile) -> Snapped<S> {
+        Snapped::new(self.x, self.y, self.depth, tile.samples)
     }
 
     #[inline(always)]
@@ -108,8 +125,12 @@ pub(super) fn project(point: Vec4, tile: &Tile, clipper: &Clipper) -> (IVec2, f3
 pub struct Setup {
     /// Each vertex's x, y, z and w, for clipping and for lines.
     pub(super) unprojected: Table,
-    /// Each vertex's snapped x and y, depth and outcode.
+    /// Each vertex as [`Snapped`] has it, and its outcode.
     projected: Table,
+    /// Each vertex's whole x and y, for large triangles.
+    places: [[IntLanes; 4]; 2],
+    /// The corners of each packet of triangles.
+    pub(super) rows: [[RowList; 3]; MAX_TRIANGLES / LANES],
     small: SmallTriangles,
     large: Vec<LargeTriangle>,
     polygon: [Vec<Outcoded>; 2],
@@ -133,43 +154,57 @@ impl Setup {
         self.large.clear();
         let solid = placement.topology == Topology::Triangles && !placement.wireframe;
         self.transform(simd, tile, placement, meshlet, clipped || !solid);
+        for (rows, words) in self.rows.iter_mut().zip(meshlet.triangles) {
+            *rows = RowList::of_bytes(words.load(simd));
+        }
+        if solid && !clipped && placement.shown == u32::MAX && placement.turns.is_none() {
+            for number in 0..meshlet.triangles.len() {
+                self.push_solid(simd, tile, placement, Packet::new(simd, meshlet, number, first_id));
+            }
+        } else {
+            self.push_unusual(simd, tile, placement, meshlet, first_id, clipped);
+        }
+        self.small.list(simd, tile.samples, if solid { placement.slope_bias } else { 0.0 });
+    }
 
-        for (packet, words) in meshlet.triangles.iter().enumerate() {
-            let (words, first) = (words.load(simd), (packet * LANES) as i32);
-            let mut live = lane_numbers(simd).simd_lt(meshlet.triangle_count as i32 - first);
+    /// The loop of [`Setup::prepare`] with every option.
+    #[simd]
+    #[inline(never)]
+    fn push_unusual<S: Simd>(
+        &mut self,
+        simd: S,
+        tile: &Tile,
+        placement: &Placement,
+        meshlet: &Meshlet,
+        first_id: i32,
+        clipped: bool,
+    ) {
+        for (number, sources) in meshlet.sources.iter().enumerate() {
+            let mut packet = Packet::new(simd, meshlet, number, first_id);
             if placement.shown != u32::MAX {
-                live &=
-                    meshlet.sources[packet].load(simd).simd_lt(placement.shown.min(i32::MAX as u32) as i32);
+                packet.live &= sources.load(simd).simd_lt(placement.shown.min(i32::MAX as u32) as i32);
             }
-            let mut turns = None;
             if let Some(all) = placement.turns {
-                turns = Some(Floats::load_array(
-                    simd,
-                    meshlet.sources[packet].0.map(|source| all[source as usize]),
-                ));
+                packet.turns = Some(Floats::load_array(simd, sources.0.map(|source| all[source as usize])));
             }
-            let packet = Packet { words, live, first_id: first_id + first, turns };
-            if !solid {
+            if placement.topology != Topology::Triangles || placement.wireframe {
                 lines::prepare(simd, self, tile, placement, &packet, clipped);
                 continue;
             }
-            let [a, b, c] = corner_rows(words);
-            let (a, b, c) = (
-                self.projected.lookup(simd, a),
-                self.projected.lookup(simd, b),
-                self.projected.lookup(simd, c),
-            );
             if clipped {
-                let codes: [Ints<S>; 3] = [a[3].bitcast(), b[3].bitcast(), c[3].bitcast()];
-                live &= (codes[0] & codes[1] & codes[2]).simd_eq(0);
-                let crossing = live & ((codes[0] | codes[1] | codes[2]) & 0xff).simd_ne(0);
+                let (mut all, mut any) = (ints(simd, -1), ints(simd, 0));
+                for rows in &self.rows[number] {
+                    let codes: Ints<S> = self.projected.lookup(simd, Rows::Listed(rows))[3].bitcast();
+                    (all, any) = (all & codes, any | codes);
+                }
+                packet.live &= all.simd_eq(0);
+                let crossing = packet.live & (any & 0xff).simd_ne(0);
                 for lane in set_bits(crossing.to_bitmask()) {
                     self.push_clipped(simd, tile, placement, &packet, lane);
                 }
-                live &= !crossing;
+                packet.live &= !crossing;
             }
-            let corners = [Corners::from_columns(a), Corners::from_columns(b), Corners::from_columns(c)];
-            self.push(tile, corners, Packet { live, ..packet }, placement.culled, placement.slope_bias);
+            self.push_solid(simd, tile, placement, packet);
         }
     }
 
@@ -206,37 +241,67 @@ impl Setup {
                 self.unprojected.store(packet, points);
             }
             let Corners { x, y, depth } = Corners::project(points, tile);
-            self.projected.store(packet, [x.bitcast(), y.bitcast(), depth, codes.bitcast()]);
+            let Snapped { place, sample, .. } = Snapped::new(x, y, depth, tile.samples);
+            self.projected.store(packet, [place.0.bitcast(), sample.0.bitcast(), depth, codes.bitcast()]);
+            (self.places[0][packet % 4], self.places[1][packet % 4]) = (x.into(), y.into());
         }
     }
 
-    /// Lists the live ones among sixteen triangles.
+    /// Takes the live ones among sixteen of the meshlet's own triangles.
     #[inline(always)]
-    pub(super) fn push<S: Simd>(
+    fn push_solid<S: Simd>(&mut self, simd: S, tile: &Tile, placement: &Placement, packet: Packet<S>) {
+        let [a, b, c] = &self.rows[packet.number];
+        let corners =
+            [self.snapped(simd, a, &packet), self.snapped(simd, b, &packet), self.snapped(simd, c, &packet)];
+        for lane in set_bits(self.small.push(tile, corners, packet.live, packet.first_id, placement.culled)) {
+            let (id, turn) = (packet.first_id + lane as i32, packet.turns.map(|turns| turns[lane]));
+            self.push_large(simd, placement, packet.words.0[lane], id, turn);
+        }
+    }
+
+    #[inline(always)]
+    fn snapped<S: Simd>(&self, simd: S, rows: &RowList, packet: &Packet<S>) -> Snapped<S> {
+        let [place, sample, depth, _] = self.projected.lookup(simd, Rows::Listed(rows));
+        Snapped {
+            place: Pairs(place.bitcast()),
+            sample: Pairs(sample.bitcast()),
+            depth: packet.turns.unwrap_or(depth),
+        }
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn push_large<S: Simd>(&mut self, simd: S, placement: &Placement, word: i32, id: i32, turn: Option<f32>) {
+        let [a, b, c, _] = word.to_le_bytes().map(usize::from);
+        let corners = [a, b, c].map(|row| {
+            let place = self.places.each_ref().map(|axis| axis[row / LANES].0[row % LANES]);
+            (IVec2::from(place), turn.unwrap_or(self.projected.row(simd, row)[2]))
+        });
+        self.large.extend(LargeTriangle::new(corners, id, placement.culled, placement.slope_bias));
+    }
+
+    /// Takes the live ones among sixteen triangles of strokes.
+    #[inline(always)]
+    pub(super) fn push_strokes<S: Simd>(
         &mut self,
         tile: &Tile,
         mut corners: [Corners<S>; 3],
-        Packet { live, first_id, turns, .. }: Packet<S>,
-        culled: Culled,
-        slope_bias: f32,
+        packet: Packet<S>,
     ) {
-        if let Some(turns) = turns {
+        if let Some(turns) = packet.turns {
             (corners[0].depth, corners[1].depth, corners[2].depth) = (turns, turns, turns);
         }
-        // Most triangles of a dense mesh have no sample in their box.
         let [a, b, c] = corners;
-        let (left, right) = (a.x.min(b.x).min(c.x), a.x.max(b.x).max(c.x));
-        let (top, bottom) = (a.y.min(b.y).min(c.y), a.y.max(b.y).max(c.y));
-        let columns = samples_between(left, right, tile.size.x, tile);
-        let rows = samples_between(top, bottom, tile.size.y, tile);
-        let live = live & columns[0].simd_le(columns[1]) & rows[0].simd_le(rows[1]);
-
-        let small = (right - left).max(bottom - top).simd_lt(MAX_SMALL_EXTENT);
-        for lane in set_bits((live & !small).to_bitmask()) {
+        let snapped = [a.snapped(tile), b.snapped(tile), c.snapped(tile)];
+        for lane in set_bits(self.small.push(tile, snapped, packet.live, packet.first_id, Culled::Neither)) {
             let corners = [a.lane(lane), b.lane(lane), c.lane(lane)];
-            self.large.extend(LargeTriangle::new(corners, first_id + lane as i32, culled, slope_bias));
+            self.large.extend(LargeTriangle::new(
+                corners,
+                packet.first_id + lane as i32,
+                Culled::Neither,
+                0.0,
+            ));
         }
-        self.small.push(tile.samples, corners, live & small, [columns, rows], first_id, culled, slope_bias);
     }
 
     #[cold]
@@ -248,7 +313,7 @@ impl Setup {
         packet: &Packet<S>,
         lane: usize,
     ) {
-        let (word, id) = (packet.words[lane], packet.first_id + lane as i32);
+        let (word, id) = (packet.words.0[lane], packet.first_id + lane as i32);
         let [polygon, scratch] = &mut self.polygon;
         polygon.clear();
         polygon.extend(word.to_le_bytes()[..3].iter().map(|&row| {
@@ -268,13 +333,4 @@ impl Setup {
             self.large.extend(LargeTriangle::new(corners, id, placement.culled, placement.slope_bias));
         }
     }
-}
-
-/// The first and last column, or row, of the tile's samples between two coordinates, as subpixels
-/// at the start of that column.
-#[inline(always)]
-fn samples_between<S: Simd>(low: Ints<S>, high: Ints<S>, tile_pixels: i32, tile: &Tile) -> [Ints<S>; 2] {
-    let pitch = 1 << tile.samples.pitch_bits();
-    let (first, last) = ((low + (pitch / 2 - 1)) & -pitch, (high - pitch / 2) & -pitch);
-    [first.max(0), last.min((tile_pixels << SUBPIXEL_BITS) - pitch)]
 }

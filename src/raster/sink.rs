@@ -62,27 +62,12 @@ pub struct Ties<'a> {
 }
 
 impl Ties<'_> {
-    /// The lanes of `live` where triangle `id` is in front of what `layer` holds.
+    /// Those of the `tied` lanes where triangle `id` is on top of the `others`.
     #[inline(always)]
-    fn in_front<S: Simd>(
-        &self,
-        layer: &Layer,
-        cell: Cell,
-        live: Mask<S>,
-        depth: Floats<S>,
-        id: i32,
-    ) -> Mask<S> {
-        let (simd, stored) = (depth.simd, layer.depths[cell.index()].load(depth.simd));
-        let (nearer, tied) = (live & depth.simd_gt(stored), live & depth.simd_eq(stored));
-        if !tied.any_true() {
-            return nearer;
-        }
-        std::hint::cold_path();
-        let others = &layer.ids[cell.index()];
-        let earlier_draw = others.load(simd).simd_lt(self.draw.start);
-        let same_draw = (tied & !earlier_draw & others.load(simd).simd_lt(self.draw.end)).to_bitmask();
-        let earlier_triangle = if same_draw == 0 { 0 } else { self.earlier(same_draw, others, id) };
-        nearer | (tied & earlier_draw) | Mask::from_bitmask(simd, earlier_triangle)
+    fn wins<S: Simd>(&self, simd: S, tied: u64, others: &IntLanes, id: i32) -> u64 {
+        let earlier_draw = others.load(simd).simd_lt(self.draw.start).to_bitmask();
+        let same_draw = tied & !earlier_draw & others.load(simd).simd_lt(self.draw.end).to_bitmask();
+        tied & earlier_draw | if same_draw == 0 { 0 } else { self.earlier(same_draw, others, id) }
     }
 
     #[inline(never)]
@@ -106,10 +91,17 @@ impl<S: Simd> Sink<S> for Nearest<'_> {
     }
     #[inline(always)]
     fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, wins) = (depth.simd, self.ties.in_front(self.layer, cell, covered, depth, id));
-        let (depths, ids) = (&mut self.layer.depths[cell.index()], &mut self.layer.ids[cell.index()]);
-        depths.store(covered.select(depth, floats(simd, 0.0)).max(depths.load(simd)));
-        ids.store(wins.select(ints(simd, id), ids.load(simd)));
+        let (simd, depths, ids) =
+            (depth.simd, &mut self.layer.depths[cell.index()], &mut self.layer.ids[cell.index()]);
+        let (depth, stored) = (covered.select(depth, floats(simd, -1.0)), depths.load(simd));
+        depths.store(depth.max(stored));
+        ids.store(depth.simd_gt(stored).select(ints(simd, id), ids.load(simd)));
+        let tied = depth.simd_eq(stored);
+        if tied.any_true() {
+            std::hint::cold_path();
+            let wins = Mask::from_bitmask(simd, self.ties.wins(simd, tied.to_bitmask(), ids, id));
+            ids.store(wins.select(ints(simd, id), ids.load(simd)));
+        }
     }
 }
 
@@ -152,8 +144,14 @@ impl<S: Simd> Sink<S> for Peel<'_, S> {
     fn cover(&mut self, cell: Cell, mut covered: Mask<S>, depth: Floats<S>, id: i32) {
         let simd = depth.simd;
         if let Some(last) = self.last {
-            covered &= last.ids[cell.index()].load(simd).simd_ne(id);
-            covered &= !self.nearest.ties.in_front(last, cell, covered, depth, id);
+            let (ids, last_depth) = (&last.ids[cell.index()], last.depths[cell.index()].load(simd));
+            covered &= ids.load(simd).simd_ne(id) & !depth.simd_gt(last_depth);
+            let tied = covered & depth.simd_eq(last_depth);
+            if tied.any_true() {
+                std::hint::cold_path();
+                covered &=
+                    !Mask::from_bitmask(simd, self.nearest.ties.wins(simd, tied.to_bitmask(), ids, id));
+            }
         }
         self.found |= covered;
         self.met |= covered.select(self.nearest.layer.ids[cell.index()].load(simd), ints(simd, 0));

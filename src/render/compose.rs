@@ -6,9 +6,9 @@
 
 use super::spans::Span;
 use crate::{
-    raster::{BLOCK_COLUMNS, BLOCKS, Cell, Samples},
+    raster::{BLOCK_COLUMNS, BLOCKS, Block, Cell, Samples},
     simd::*,
-    texture::Colors,
+    texture::{ColorSpace, Colors},
 };
 
 /// The sums of one block.
@@ -20,10 +20,6 @@ pub struct Sums {
 }
 
 impl Sums {
-    #[inline(always)]
-    pub fn is_covered<S: Simd>(&self, simd: S) -> bool {
-        self.covered.load(simd).simd_ne(0.0).any_true()
-    }
     /// Returns the colours, premultiplied by the share of each pixel that they cover, and clears them.
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S) -> Colors<S> {
@@ -44,6 +40,11 @@ pub struct Compositor {
     sums: Box<[Sums; BLOCKS]>,
     /// With four samples, the share of light that is blocked at each. With one, that is `covered`.
     blocked: Box<[[FloatLanes; 4]; BLOCKS]>,
+    /// Finished pixels, or 0. All zero between tiles.
+    pixels: Box<[IntLanes; BLOCKS]>,
+    /// Set if the tile has one fragment at each pixel. There is then nothing to add up, so fragments
+    /// are encoded in this space at once, and go to `pixels`.
+    pub direct: Option<ColorSpace>,
     samples: Samples,
     /// Whether the tile has anything translucent. If not, no sample is drawn twice.
     layered: bool,
@@ -54,6 +55,8 @@ impl Default for Compositor {
         Self {
             sums: bytemuck::zeroed_box(),
             blocked: bytemuck::zeroed_box(),
+            pixels: bytemuck::zeroed_box(),
+            direct: None,
             samples: Samples::One,
             layered: false,
         }
@@ -61,9 +64,10 @@ impl Default for Compositor {
 }
 
 impl Compositor {
-    #[inline(always)]
-    pub fn begin(&mut self, samples: Samples, layered: bool) {
+    /// `bytes` is the output's colour space, if it takes each of the tile's pixels as four bytes.
+    pub fn begin(&mut self, samples: Samples, layered: bool, bytes: Option<ColorSpace>) {
         (self.samples, self.layered) = (samples, layered);
+        self.direct = bytes.filter(|_| samples == Samples::One && !layered);
         if layered && samples == Samples::Four {
             self.blocked.fill(Default::default());
         }
@@ -72,13 +76,13 @@ impl Compositor {
     /// Forgets what was added to this tile.
     pub fn restart(&mut self) {
         self.sums.fill(bytemuck::Zeroable::zeroed());
-        self.begin(self.samples, self.layered);
+        self.begin(self.samples, self.layered, None);
     }
 
-    /// Whether enough light gets through the span's samples for anything behind them to show.
+    /// A bit for each of the block's samples where enough light gets through for anything to show.
     #[inline(always)]
-    pub fn is_open<S: Simd>(&self, simd: S, span: &Span) -> bool {
-        let (block, mut open) = (span.block.index(), 0);
+    pub fn open_samples<S: Simd>(&self, simd: S, block: Block) -> u64 {
+        let (block, mut open) = (block.index(), 0);
         let blocked = match self.samples {
             Samples::One => std::slice::from_ref(&self.sums[block].covered),
             Samples::Four => &self.blocked[block],
@@ -86,7 +90,7 @@ impl Compositor {
         for (sample, blocked) in blocked.iter().enumerate() {
             open |= blocked.load(simd).simd_le(1.0 - 1e-4).to_bitmask() << (LANES * sample);
         }
-        open & span.samples != 0
+        open
     }
 
     /// Puts spans behind what is there. `colors` gives those of each, by its place in `spans`:
@@ -118,6 +122,22 @@ impl Compositor {
                 all_sums[span.block.index()].add(colors, share * 0.25);
             }
         }
+    }
+
+    /// [`Compositor::add`] for a direct tile.
+    #[inline(always)]
+    pub fn set<S: Simd>(&mut self, simd: S, spans: &[Span], bytes: impl Fn(usize, u16) -> Ints<S>) {
+        let all_pixels = &mut *self.pixels;
+        for (k, span) in spans.iter().enumerate() {
+            let pixels = &mut all_pixels[span.block.index()];
+            pixels.store(pixels.load(simd) | bytes(k, span.samples as u16));
+        }
+    }
+
+    /// One row of a direct tile's blocks, which the reader must clear.
+    #[inline(always)]
+    pub fn pixel_row(&mut self, row: u32) -> &mut [IntLanes] {
+        &mut self.pixels[Cell { column: 0, row }.index()..][..BLOCK_COLUMNS]
     }
 
     /// One row of blocks. Whoever reads one that was drawn in must [`take`](Sums::take) it.

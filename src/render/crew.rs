@@ -126,8 +126,19 @@ impl<O: Output> ColorJob<'_, O> {
             let drawn = if self.sky { PixelRect::whole(tile) } else { touched };
             shader.begin_tile(self.lighting, tile.origin);
             let Self { data: pass, lighting, sky, .. } = *self;
-            worker
-                .shade(simd, &mut Painter { shader, compositor, pass, lighting, tile, sky, starts: [0; _] });
+            worker.shade(
+                simd,
+                &mut Painter {
+                    shader,
+                    compositor,
+                    pass,
+                    lighting,
+                    tile,
+                    sky,
+                    bytes: self.output.bytes(),
+                    starts: [0; _],
+                },
+            );
             self.output.resolve(simd, compositor, drawn, &mut region);
         }
     }

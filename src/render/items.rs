@@ -77,12 +77,14 @@ pub struct Run {
 #[derive(Clone, Copy)]
 pub struct Queued {
     /// The complement of the item's depth, then its slot.
-    key: u64,
-    run: u32,
+    pub key: u64,
+    pub run: u32,
+    /// Whether it lay wholly behind the last translucent layer.
+    pub waits: bool,
 }
 
 impl Queued {
-    fn slot(self) -> usize {
+    pub fn slot(self) -> usize {
         self.key as u32 as usize
     }
 }
@@ -137,7 +139,11 @@ impl Items {
         queue.clear();
         for run in runs {
             let key = |slot: usize| u64::from(!self.slots[slot].nearest.to_bits()) << 32 | slot as u64;
-            queue.extend(self.runs[run].slots.clone().map(|slot| Queued { key: key(slot), run: run as u32 }));
+            queue.extend(self.runs[run].slots.clone().map(|slot| Queued {
+                key: key(slot),
+                run: run as u32,
+                waits: false,
+            }));
         }
         queue.sort_unstable_by_key(|queued| queued.key);
     }

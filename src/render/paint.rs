@@ -9,6 +9,7 @@ use crate::{
     raster::{Layer, Tile},
     shade::{BATCH, Lighting, Shader},
     simd::*,
+    texture::ColorSpace,
 };
 
 /// What stays the same while one tile is shaded.
@@ -20,6 +21,8 @@ pub struct Painter<'a, S: Simd> {
     pub tile: &'a Tile,
     /// Whether the sky is drawn where there is nothing else.
     pub sky: bool,
+    /// The output's colour space, if it takes each of the tile's pixels as four bytes.
+    pub bytes: Option<ColorSpace>,
     /// Where in the shader's batch each of the spans there starts.
     pub starts: [u16; BATCH],
 }
@@ -41,6 +44,9 @@ impl<S: Simd> Painter<'_, S> {
             let (mut painted, mut pushed) = (0, 0);
             while let Some(slot) = spans.get(pushed).map(|span| span.slot as usize) {
                 let end = pushed + all_spans.of(slot..slot + 1).len();
+                if let Some(next) = spans.get(end) {
+                    items.meshlet(self.pass, next.slot as usize).prefetch_for_shading();
+                }
                 self.shader.begin_meshlet(
                     simd,
                     surface,
@@ -98,11 +104,20 @@ fn push<S: Simd>(
 #[inline(never)]
 fn compose<S: Simd>(
     simd: S,
-    shader: &Shader<S>,
+    shader: &mut Shader<S>,
     spans: &[Span],
     starts: &[u16; BATCH],
     compositor: &mut Compositor,
 ) {
+    if let Some(space) = compositor.direct {
+        shader.encode(simd, space);
+        return compositor.set(
+            simd,
+            spans,
+            #[inline(always)]
+            |k, pixels| shader.bytes(simd, starts[k % BATCH].into(), pixels),
+        );
+    }
     compositor.add(
         simd,
         spans,

@@ -18,6 +18,11 @@ pub trait Output: Sync {
         1
     }
 
+    /// The colour space, if each of the tile's pixels becomes four bytes.
+    fn bytes(&self) -> Option<ColorSpace> {
+        None
+    }
+
     /// Writes the tile, and clears the sums. Outside `drawn` there is only background.
     fn resolve<S: Simd>(
         &self,
@@ -42,6 +47,10 @@ impl Output for Rgba8 {
         self.supersampling
     }
 
+    fn bytes(&self) -> Option<ColorSpace> {
+        (self.supersampling == 1).then_some(self.space)
+    }
+
     #[simd]
     #[inline(never)]
     fn resolve<S: Simd>(
@@ -54,21 +63,31 @@ impl Output for Rgba8 {
         if self.supersampling > 1 {
             return self.resolve_supersampled(simd, compositor, region);
         }
-        let empty = self.encode(Colors::splat(simd, Vec4::ZERO));
+        let empty = self.encode(self.flatten(Colors::splat(simd, Vec4::ZERO)));
+        let mut flat = [Colors::splat(simd, Vec4::ZERO); BLOCK_COLUMNS];
         write_blocks(
             simd,
             region,
             false,
             #[inline(always)]
             |row, strip| {
+                if compositor.direct.is_some() && drawn.block_rows().contains(&row) {
+                    for (block, pixels) in strip.iter_mut().zip(compositor.pixel_row(row)) {
+                        let pixels = std::mem::take(pixels).load(simd);
+                        *block = [pixels.simd_eq(0).select(empty, pixels.bitcast::<Floats<S>>())];
+                    }
+                    return;
+                }
                 strip.fill([empty]);
                 if drawn.block_rows().contains(&row) {
                     let (sums, mut covered) = (compositor.row(row), 0);
-                    for column in drawn.columns() {
-                        covered |= u64::from(sums[column as usize].is_covered(simd)) << column;
+                    for column in drawn.columns().map(|column| column as usize % BLOCK_COLUMNS) {
+                        let colors = sums[column].take(simd);
+                        covered |= u64::from(colors.alpha.simd_ne(0.0).any_true()) << column;
+                        flat[column] = self.flatten(colors);
                     }
                     for column in set_bits(covered).map(|column| column % BLOCK_COLUMNS) {
-                        strip[column] = [self.encode(sums[column].take(simd))];
+                        strip[column] = [self.encode(flat[column])];
                     }
                 }
             },
@@ -77,18 +96,21 @@ impl Output for Rgba8 {
 }
 
 impl Rgba8 {
-    /// Puts the background behind premultiplied colours.
+    /// Puts the background behind premultiplied colours, or without one undoes the multiplication.
+    #[inline(always)]
+    fn flatten<S: Simd>(&self, Colors { rgb, alpha }: Colors<S>) -> Colors<S> {
+        let rgb = match self.background.w > 0.0 {
+            true => rgb + Vectors::splat(alpha.simd, self.background.truncate()) * (1.0 - alpha),
+            false => rgb * alpha.recip_or_zero(),
+        };
+        Colors { rgb, alpha }
+    }
+
     #[inline(always)]
     fn encode<S: Simd>(&self, Colors { rgb, alpha }: Colors<S>) -> Floats<S> {
-        let simd = alpha.simd;
-        let (color, alpha) = if self.background.w > 0.0 {
-            (rgb + Vectors::splat(simd, self.background.truncate()) * (1.0 - alpha), ints(simd, 255))
-        } else {
-            (rgb * alpha.recip_or_zero(), (alpha * 255.0).round_small())
-        };
-        let space = self.space;
-        (space.encode(color.x) | space.encode(color.y) << 8 | space.encode(color.z) << 16 | alpha << 24)
-            .bitcast()
+        let alpha =
+            if self.background.w > 0.0 { ints(alpha.simd, 255) } else { (alpha * 255.0).round_small() };
+        self.space.encode(rgb, alpha).bitcast()
     }
 
     #[simd]
@@ -126,7 +148,7 @@ impl Rgba8 {
                             averaged(green, side, k),
                             averaged(blue, side, k),
                         );
-                        self.encode(Colors { rgb, alpha: averaged(alpha, side, k) })
+                        self.encode(self.flatten(Colors { rgb, alpha: averaged(alpha, side, k) }))
                     },
                 );
             }

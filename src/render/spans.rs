@@ -9,7 +9,7 @@
 use std::ops::Range;
 
 use crate::{
-    raster::{Block, Blocks, Layer, Samples},
+    raster::{BLOCKS, Block, Blocks, Layer, Samples},
     simd::*,
 };
 
@@ -36,10 +36,12 @@ impl Span {
 }
 
 pub struct Spans {
-    found: Box<[Span; MOST_SPANS + 1]>,
-    len: usize,
+    /// Spans whose samples may belong to several slots: those being split, and what is left of them.
+    unsplit: [Box<[Span; 4 * BLOCKS]>; 2],
     /// Blocks with more than one triangle.
     edges: Blocks,
+    /// Each span, with the number of its slot's that came before it.
+    found: Box<[(Span, u32); MOST_SPANS]>,
     sorted: Box<[Span; MOST_SPANS]>,
     /// Where the spans of each slot, from `first_slot` on, start in `sorted`. Then their total.
     starts: Vec<u32>,
@@ -49,9 +51,9 @@ pub struct Spans {
 impl Default for Spans {
     fn default() -> Self {
         Self {
-            found: bytemuck::zeroed_box(),
-            len: 0,
+            unsplit: [bytemuck::zeroed_box(), bytemuck::zeroed_box()],
             edges: Blocks::default(),
+            found: bytemuck::zeroed_box(),
             sorted: bytemuck::zeroed_box(),
             starts: Vec::new(),
             first_slot: 0,
@@ -60,15 +62,17 @@ impl Default for Spans {
 }
 
 impl Spans {
-    /// The spans of these slots, which must be among those that were sorted.
+    /// The spans of these slots, which must be among those that were looked for.
     #[inline(always)]
     pub fn of(&self, slots: Range<usize>) -> &[Span] {
         let start = |slot: usize| self.starts[slot - self.first_slot] as usize;
         &self.sorted[start(slots.start)..start(slots.end)]
     }
 
-    /// Finds the spans of these blocks, and with `background` those of slot 0 too. With four
-    /// samples this rewrites the layer's ids, so that each cell holds one id for each pixel.
+    /// Finds the spans among the `wanted` samples of these blocks, and returns whether there is any.
+    /// `slots` must hold every slot there, but may leave out the background's.
+    ///
+    /// With four samples this rewrites the layer's ids, so that each cell holds one for each pixel.
     #[simd]
     #[inline(never)]
     pub fn find<S: Simd>(
@@ -77,13 +81,15 @@ impl Spans {
         layer: &mut Layer,
         blocks: &[Block],
         samples: Samples,
-        background: bool,
-    ) {
-        let (mut found, least) = (List::new(&mut *self.found), i32::from(!background));
+        slots: Range<usize>,
+        wanted: impl Fn(Block) -> u64,
+    ) -> bool {
+        let ([unsplit, spare], least) = (&mut self.unsplit, i32::from(slots.start > 0));
+        let mut list = List::new(&mut **unsplit);
         if samples == Samples::One {
             for &block in blocks {
-                let samples = layer.ids[block.cell()].load(simd).simd_ge(least).to_bitmask();
-                found.push_if(samples != 0, Span { samples, slot: 0, block });
+                let samples = layer.ids[block.cell()].load(simd).simd_ge(least).to_bitmask() & wanted(block);
+                list.push_if(samples != 0, Span { samples, slot: 0, block });
             }
         } else {
             let mut edges = List::new(self.edges.room());
@@ -93,64 +99,63 @@ impl Spans {
                     others |= layer.ids[block.part(k).cell()].load(simd) ^ first;
                 }
                 // Most blocks lie within one triangle, and then their ids are right as they are.
-                let plain = others.simd_eq(0).all_true();
-                found.push_if(plain & (first >= least), Span { samples: u64::MAX, slot: 0, block });
+                let (plain, samples) = (others.simd_eq(0).all_true(), wanted(block));
+                list.push_if(plain & (first >= least) & (samples != 0), Span { samples, slot: 0, block });
                 edges.push_if(!plain, block);
             }
             for &block in edges.into_slice() {
-                split_samples(simd, layer, block, least, &mut found);
+                split_samples(simd, layer, block, least, wanted(block), &mut list);
             }
         }
 
-        // Each span keeps the samples of its first one's slot, and the others become a new span.
-        let mut next = 0;
-        while let Some(span) = found.as_slice().get_mut(next) {
-            let (Span { samples, block, .. }, ids) = (*span, &layer.ids[span.block.cell()]);
-            let slot = ids.0[samples.trailing_zeros() as usize % LANES] >> TRIANGLE_BITS;
-            let own = (ids.load(simd) >> TRIANGLE_BITS).simd_eq(slot).to_bitmask() * 0x0001_0001_0001_0001;
-            (span.samples, span.slot) = (samples & own, slot as u32);
-            found.push_if(samples & !own != 0, Span { samples: samples & !own, slot: 0, block });
-            next += 1;
+        // In each round a span keeps the samples of its first one's slot. This begins a counting sort.
+        self.starts.clear();
+        self.starts.resize(slots.len() + 1, 0);
+        let (counts, mut left, mut total) = (&mut self.starts[..], list.into_slice().len(), 0);
+        while left > 0 {
+            let mut rest = List::new(&mut **spare);
+            for (&Span { samples, block, .. }, found) in unsplit[..left].iter().zip(&mut self.found[total..])
+            {
+                let ids = &layer.ids[block.cell()];
+                let slot = ids.0[samples.trailing_zeros() as usize % LANES] >> TRIANGLE_BITS;
+                let own =
+                    (ids.load(simd) >> TRIANGLE_BITS).simd_eq(slot).to_bitmask() * 0x0001_0001_0001_0001;
+                let count = &mut counts[slot as usize - slots.start];
+                *found = (Span { samples: samples & own, slot: slot as u32, block }, *count);
+                *count += 1;
+                rest.push_if(samples & !own != 0, Span { samples: samples & !own, slot: 0, block });
+            }
+            (total, left) = (total + left, rest.into_slice().len());
+            std::mem::swap(unsplit, spare);
         }
-        self.len = next;
+        self.sort(slots.start, total);
+        total > 0
     }
 
-    /// Drops the spans that were found but are not wanted.
-    #[inline(always)]
-    pub fn retain(&mut self, mut wanted: impl FnMut(&Span) -> bool) {
-        let mut kept = 0;
-        for next in 0..self.len {
-            self.found[kept] = self.found[next];
-            kept += usize::from(wanted(&self.found[next]));
-        }
-        self.len = kept;
-    }
-
-    /// A counting sort of what was found, which must lie in `slots`. Returns whether there is any.
-    pub fn sort(&mut self, slots: Range<usize>) -> bool {
-        let (found, starts, first) = (&self.found[..self.len], &mut self.starts, slots.start);
-        self.first_slot = first;
-        starts.clear();
-        starts.resize(slots.len() + 2, 0);
-        let starts = &mut starts[..];
-        found.iter().for_each(|span| starts[span.slot as usize - first + 2] += 1);
-        let mut total = 0;
+    /// Turns the slots' counts into their starts, and moves the spans there.
+    #[inline(never)]
+    fn sort(&mut self, first_slot: usize, total: usize) {
+        let (starts, sorted, mut next) = (&mut self.starts[..], &mut *self.sorted, 0);
         for start in starts.iter_mut() {
-            total += *start;
-            *start = total;
+            next += std::mem::replace(start, next);
         }
-        for span in found {
-            let start = &mut starts[span.slot as usize - first + 1];
-            self.sorted[*start as usize % MOST_SPANS] = *span;
-            *start += 1;
+        for (span, before) in &self.found[..total] {
+            sorted[(starts[span.slot as usize - first_slot] + before) as usize % MOST_SPANS] = *span;
         }
-        !found.is_empty()
+        self.first_slot = first_slot;
     }
 }
 
 /// Each round takes, from every pixel, the samples with the highest id that is left.
 #[inline(always)]
-fn split_samples<S: Simd>(simd: S, layer: &mut Layer, block: Block, least: i32, found: &mut List<Span>) {
+fn split_samples<S: Simd>(
+    simd: S,
+    layer: &mut Layer,
+    block: Block,
+    least: i32,
+    wanted: u64,
+    found: &mut List<Span>,
+) {
     let mut cells = [floats(simd, 0.0); 4];
     for (k, cell) in cells.iter_mut().enumerate() {
         *cell = layer.ids[block.part(k).cell()].load(simd).bitcast();
@@ -166,6 +171,9 @@ fn split_samples<S: Simd>(simd: S, layer: &mut Layer, block: Block, least: i32, 
             *left = same.select(ints(simd, -1), *left);
         }
         layer.ids[block.part(round).cell()].store(ids);
-        found.push_if(samples != 0, Span { samples, slot: 0, block: block.part(round) });
+        found.push_if(
+            samples & wanted != 0,
+            Span { samples: samples & wanted, slot: 0, block: block.part(round) },
+        );
     }
 }

@@ -54,7 +54,10 @@ impl Worker {
         let source = |id| items.source(pass, id);
         for run in 0..items.first_blended() {
             items.queue(run..run + 1, queue);
-            for &queued in queue.iter() {
+            for (position, &queued) in queue.iter().enumerate() {
+                if let Some(next) = queue.get(position + 1) {
+                    items.meshlet(pass, next.slot()).prefetch();
+                }
                 let (item, ties) = (items.item(queued), &items.ties(queued, &source));
                 if opaque.hides(simd, item.rect, tile.samples, item.nearest) {
                     continue;
@@ -75,7 +78,7 @@ impl Worker {
     pub fn shade<S: Simd>(&mut self, simd: S, painter: &mut Painter<S>) {
         let (tile, sky) = (painter.tile, painter.sky);
         let blended = self.items.first_blended()..self.items.runs.len();
-        painter.compositor.begin(tile.samples, !blended.is_empty());
+        painter.compositor.begin(tile.samples, !blended.is_empty(), painter.bytes);
         self.layers_shaded = 0;
 
         // Taking the draws one by one, nearest first, is nearly always right at every sample.
@@ -90,9 +93,11 @@ impl Worker {
 
         let rect = if sky { PixelRect::whole(tile) } else { self.items.rect(0..blended.start) };
         let blocks = self.blocks.list(rect, tile.samples, |_| true);
-        self.spans.find(simd, &mut self.opaque, blocks, tile.samples, sky);
-        self.spans.sort(0..self.items.slots.len());
-        painter.paint_sky(simd, self.spans.of(0..1), &self.opaque);
+        let slots = usize::from(!sky)..self.items.slots.len();
+        self.spans.find(simd, &mut self.opaque, blocks, tile.samples, slots, |_| u64::MAX);
+        if sky {
+            painter.paint_sky(simd, self.spans.of(0..1), &self.opaque);
+        }
         painter.paint(simd, &self.items, &self.items.runs[..blended.start], &self.spans, &self.opaque);
         self.opaque.clear(rect, tile.samples);
     }
@@ -105,10 +110,10 @@ impl Worker {
         let (samples, rect) = (painter.tile.samples, self.items.rect(runs.clone()));
         self.items.queue(runs.clone(), &mut self.queue);
         for depth in 0.. {
-            let deeper = self.find_layer(simd, painter, depth == 0);
+            let found = self.find_layer(simd, painter, depth == 0);
             let Self { items, opaque, peeled, shaded, spans, .. } = self;
             let blocks = self.blocks.list(
-                if self.queue.is_empty() { PixelRect::EMPTY } else { rect },
+                if found { rect } else { PixelRect::EMPTY },
                 samples,
                 #[inline(always)]
                 |block| peeled.has_samples(simd, block, samples),
@@ -120,32 +125,34 @@ impl Worker {
                 peeled.clear_blocks(blocks, samples);
                 return false;
             }
-            spans.find(simd, peeled, blocks, samples, false);
-            if self.layers_shaded >= DEEP {
-                spans.retain(
-                    #[inline(always)]
-                    |span| painter.compositor.is_open(simd, span),
-                );
-            }
-            let seen = spans.sort(items.slots_of(runs.clone()));
+            let (slots, deep) = (items.slots_of(runs.clone()), self.layers_shaded >= DEEP);
+            let seen = spans.find(
+                simd,
+                peeled,
+                blocks,
+                samples,
+                slots,
+                #[inline(always)]
+                |block| if deep { painter.compositor.open_samples(simd, block) } else { u64::MAX },
+            );
             painter.paint(simd, items, &items.runs[runs.clone()], spans, peeled);
             peeled.clear_blocks(blocks, samples);
             self.layers_shaded += usize::from(seen);
-            if !(deeper && seen) {
+            if !seen || self.queue.is_empty() {
                 break;
             }
         }
         true
     }
 
-    /// Rasterizes the next layer, and leaves in the queue the items that may be in it or behind it.
-    /// Returns whether there may be another layer.
+    /// Rasterizes the next layer, and leaves in the queue the items that may be behind it.
+    /// Returns whether it has any sample.
     #[inline(always)]
     fn find_layer<S: Simd>(&mut self, simd: S, painter: &Painter<S>, first: bool) -> bool {
         let (Self { items, queue, tools, opaque, peeled, shaded, .. }, &Painter { pass, tile, .. }) =
             (self, painter);
         let source = |id| items.source(pass, id);
-        let (mut deeper, mut kept, covered) = (false, 0, items.first_blended() > 0);
+        let (mut overlapped, mut kept, covered) = (false, 0, items.first_blended() > 0);
         for position in 0..queue.len() {
             let queued = queue[position];
             let (item, ties) = (items.item(queued), &items.ties(queued, &source));
@@ -155,11 +162,13 @@ impl Worker {
             if !(waits || covered && opaque.hides(simd, item.rect, tile.samples, item.nearest)) {
                 peel = items.rasterize(simd, queued, pass, tile, tools, peel);
             }
-            deeper |= waits || peel.overlapped();
-            queue[kept] = queued;
+            overlapped |= peel.overlapped();
+            queue[kept] = Queued { waits, ..queued };
             kept += usize::from(waits || peel.found());
         }
         queue.truncate(kept);
-        deeper
+        // Where no two triangles met, all that was drawn is in this layer.
+        queue.retain(|queued| overlapped || queued.waits);
+        kept > 0
     }
 }

@@ -22,7 +22,7 @@ use super::{
 use crate::{
     geometry::Meshlet,
     simd::*,
-    texture::{BATCH_PACKETS, Colors, Coordinates},
+    texture::{BATCH_PACKETS, ColorSpace, Colors, Coordinates},
 };
 
 /// The most fragments that are shaded together.
@@ -46,6 +46,8 @@ pub struct Shader<S: Simd> {
     /// The number of fragments, and of packets already interpolated.
     len: usize,
     interpolated: usize,
+    /// The number of packets in `output`.
+    finished: usize,
     fragments: [Fragments<S>; BATCH_PACKETS],
     uvs: [Coordinates<S>; BATCH_PACKETS],
     lookups: Lookups<S>,
@@ -100,6 +102,7 @@ impl<S: Simd> Shader<S> {
             output: Default::default(),
             len: 0,
             interpolated: 0,
+            finished: 0,
             fragments: [Fragments::new(simd); _],
             uvs: [Coordinates::sharp(floats(simd, 0.0), floats(simd, 0.0)); _],
             lookups: Lookups::new(simd),
@@ -181,7 +184,7 @@ impl<S: Simd> Shader<S> {
     #[inline(always)]
     pub fn finish(&mut self, simd: S, surface: &Surface, lighting: &Lighting) {
         let count = std::mem::take(&mut self.interpolated);
-        self.len = 0;
+        (self.len, self.finished) = (0, count);
         let (material, effects) = (surface.material, surface.material.effects.as_deref());
         let batch = &mut Textured {
             fragments: &mut self.fragments[..count],
@@ -284,6 +287,7 @@ impl<S: Simd> Shader<S> {
     #[inline(never)]
     pub fn finish_sky(&mut self, simd: S, lighting: &Lighting) {
         let count = std::mem::take(&mut self.len).div_ceil(LANES);
+        self.finished = count;
         for (fragments, places) in self.fragments.iter_mut().zip(&self.places[..count]) {
             fragments.to_eye = self.rays.to_eye(self.rays.at(places.load(simd)));
         }
@@ -303,6 +307,22 @@ impl<S: Simd> Shader<S> {
                 Colors { rgb: lighting.tone.apply(texels.rgb), ..*texels },
             );
         }
+    }
+
+    /// Turns the finished colours, which must be opaque, into their four bytes.
+    #[inline(always)]
+    pub fn encode(&mut self, simd: S, space: ColorSpace) {
+        let [red, green, blue, _] = &mut self.output;
+        for ((red, green), blue) in red[..self.finished].iter_mut().zip(green).zip(blue) {
+            let color = Vectors::new(red.load(simd), green.load(simd), blue.load(simd));
+            red.store::<S>(space.encode(color, ints(simd, 255)).bitcast());
+        }
+    }
+
+    /// [`Shader::colors`] after [`Shader::encode`].
+    #[inline(always)]
+    pub fn bytes(&self, simd: S, start: usize, lanes: u16) -> Ints<S> {
+        self.channel(simd, 0, start, lanes).bitcast()
     }
 
     /// The premultiplied colours from `start` on, each back in the lane that it was pushed from.

@@ -86,8 +86,7 @@ impl Corners {
         }
         for packet in set_bits(self.mixed) {
             let triangles = tables.triangles.lookup(places[packet].load(simd) >> 16);
-            self.rows[packet] =
-                [RowList::new(triangles), RowList::new(triangles >> 8), RowList::new(triangles >> 16)];
+            self.rows[packet] = RowList::of_bytes(triangles);
         }
     }
 

@@ -20,11 +20,6 @@ impl<'a, T> List<'a, T> {
     }
 
     #[inline(always)]
-    pub fn as_slice(&mut self) -> &mut [T] {
-        &mut self.room[..self.len]
-    }
-
-    #[inline(always)]
     pub fn into_slice(self) -> &'a [T] {
         &self.room[..self.len]
     }

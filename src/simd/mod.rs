@@ -17,12 +17,13 @@ mod list;
 mod long_table;
 mod math;
 mod pack;
+mod pairs;
 mod shuffle;
 mod table;
 mod vector;
 
 use bytemuck::{Pod, Zeroable};
-use fearless_simd::{f32x16, i16x32, i32x16, mask32x16};
+use fearless_simd::{f32x16, i32x16, mask32x16};
 
 pub use canvas::{Canvas, Region};
 pub use fearless_simd::{dispatch, prelude::*};
@@ -31,7 +32,8 @@ pub use level::SimdLevel;
 pub use list::List;
 pub use long_table::{Chosen, TripleRows, Triples, Words};
 pub use math::FloatMath;
-pub use pack::{pack, unpack};
+pub use pack::{pack, pack_where, unpack};
+pub use pairs::Pairs;
 pub use shuffle::{Starts, gather_at, gather_quads, pick, pick_quads, prefetch_whole, transpose_quarters};
 pub use table::{RowList, Rows, Table};
 pub use vector::Vectors;
@@ -107,36 +109,4 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         position
     })
-}
-
-/// Lanes that each hold an (x, y) pair of wrapping `i16`, x in the high half.
-#[derive(Clone, Copy)]
-pub struct Pairs<S: Simd>(pub Ints<S>);
-
-impl<S: Simd> Pairs<S> {
-    #[inline(always)]
-    pub fn new(x: Ints<S>, y: Ints<S>) -> Self {
-        Self((x << 16) | (y & 0xffff))
-    }
-
-    #[inline(always)]
-    pub fn minus(self, other: Self) -> Self {
-        Self((self.halves() - other.halves()).bitcast())
-    }
-
-    #[inline(always)]
-    pub fn abs(self) -> Self {
-        Self(self.halves().abs().bitcast())
-    }
-
-    /// `x * other.x + y * other.y`, exact in 32 bits and a single instruction on x86.
-    #[inline(always)]
-    pub fn dot(self, other: Self) -> Ints<S> {
-        self.halves().pairwise_dot_product(other.halves())
-    }
-
-    #[inline(always)]
-    fn halves(self) -> i16x32<S> {
-        self.0.bitcast()
-    }
 }

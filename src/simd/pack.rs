@@ -15,16 +15,36 @@ use super::*;
 pub fn pack<S: Simd>(values: Ints<S>, lanes: u16, packed: &mut [i32; LANES]) {
     #[cfg(target_arch = "x86_64")]
     if shuffle::is_avx2(values.simd) {
-        let ((low, high), [first, second]) = (values.split(), lanes.to_le_bytes());
-        // SAFETY: the token proves that the CPU has AVX2, and the second half starts at lane 8 or before.
-        return unsafe {
-            let start = packed.as_mut_ptr();
-            _mm256_storeu_si256(start.cast(), _mm256_permutevar8x32_epi32(low.into(), order(&PACKS, first)));
-            let high = _mm256_permutevar8x32_epi32(high.into(), order(&PACKS, second));
-            _mm256_storeu_si256(start.add(first.count_ones() as usize).cast(), high);
-        };
+        return pack_halves(values, lanes.to_le_bytes(), packed);
     }
     values.compress(Mask::from_bitmask(values.simd, lanes.into())).store_array(packed);
+}
+
+/// [`pack`] for a mask. Returns the number of lanes.
+#[inline(always)]
+pub fn pack_where<S: Simd>(values: Ints<S>, chosen: Mask<S>, packed: &mut [i32; LANES]) -> usize {
+    #[cfg(target_arch = "x86_64")]
+    if shuffle::is_avx2(values.simd) {
+        let (low, high) = values.simd.split_mask32x16(chosen);
+        let (low, high) = (low.to_bitmask() as u8, high.to_bitmask() as u8);
+        pack_halves(values, [low, high], packed);
+        return (low.count_ones() + high.count_ones()) as usize;
+    }
+    values.compress(chosen).store_array(packed);
+    chosen.to_bitmask().count_ones() as usize
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+fn pack_halves<S: Simd>(values: Ints<S>, [first, second]: [u8; 2], packed: &mut [i32; LANES]) {
+    let ((low, high), start) = (values.split(), packed.as_mut_ptr());
+    assert!(shuffle::is_avx2(values.simd));
+    // SAFETY: the token proves that the CPU has AVX2, and the second half starts at lane 8 or before.
+    unsafe {
+        _mm256_storeu_si256(start.cast(), _mm256_permutevar8x32_epi32(low.into(), order(&PACKS, first)));
+        let high = _mm256_permutevar8x32_epi32(high.into(), order(&PACKS, second));
+        _mm256_storeu_si256(start.add(first.count_ones() as usize).cast(), high);
+    }
 }
 
 /// The reverse of [`pack`], with 0 in the other lanes.
@@ -33,7 +53,7 @@ pub fn unpack<S: Simd>(simd: S, packed: &[f32; LANES], lanes: u16) -> Floats<S> 
     #[cfg(target_arch = "x86_64")]
     if shuffle::is_avx2(simd) {
         let [first, second] = lanes.to_le_bytes();
-        // SAFETY: as in `pack`.
+        // SAFETY: as in `pack_halves`.
         let (low, high) = unsafe {
             let (low, high) = (order(&UNPACKS, first), order(&UNPACKS, second));
             let rest = packed.as_ptr().add(first.count_ones() as usize);

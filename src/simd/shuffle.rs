@@ -31,10 +31,10 @@ impl Starts {
         self.starts.load(simd)
     }
 
-    /// Asks the cache for the words at the corners of a 4 x 4 block, and for those `below` further on.
+    /// Asks the cache for the words at the diagonal of a 4 x 4 block, and for those `below` further on.
     #[inline(always)]
     pub fn prefetch(&self, words: &[f32], below: usize) {
-        for lane in [0, 3, 12, 15] {
+        for lane in [0, 5, 10, 15] {
             let start = words.as_ptr().wrapping_add(self.starts.0[lane] as u32 as usize);
             prefetch(start);
             if below != 0 {
@@ -46,10 +46,10 @@ impl Starts {
 
 /// Starts to fetch a value that will be needed soon.
 #[inline(always)]
-pub fn prefetch_whole<T>(value: &T) {
-    (0..size_of::<T>())
+pub fn prefetch_whole<T: ?Sized>(value: &T) {
+    (0..size_of_val(value))
         .step_by(64)
-        .for_each(|offset| prefetch(std::ptr::from_ref(value).wrapping_byte_add(offset)));
+        .for_each(|offset| prefetch(std::ptr::from_ref(value).cast::<u8>().wrapping_byte_add(offset)));
 }
 
 /// Starts to fetch a cache line.

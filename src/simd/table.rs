@@ -19,8 +19,13 @@ pub enum Rows<'a, S: Simd> {
 pub struct RowList(Starts);
 
 impl RowList {
+    /// The rows in each of the three low bytes.
     #[inline(always)]
-    pub fn new<S: Simd>(rows: Ints<S>) -> Self {
+    pub fn of_bytes<S: Simd>(words: Ints<S>) -> [Self; 3] {
+        [Self::new(words), Self::new(words >> 8), Self::new(words >> 16)]
+    }
+    #[inline(always)]
+    fn new<S: Simd>(rows: Ints<S>) -> Self {
         Self(Starts::new(&[0.0; 256], if by_columns(rows.simd) { rows & 63 } else { (rows & 63) << 2 }))
     }
 }

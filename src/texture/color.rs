@@ -40,13 +40,14 @@ impl ColorSpace {
         if self == Self::Linear { color } else { color.map(encode) }
     }
 
-    /// Turns values from 0 up into 8-bit display values.
+    /// Turns colours from 0 up into 8-bit display values, and packs them with an alpha byte.
     #[inline(always)]
-    pub(crate) fn encode<S: Simd>(self, values: Floats<S>) -> Ints<S> {
-        match self {
-            Self::Linear => encode_srgb(values).round_small(),
-            Self::Display => (values.min(1.0) * 255.0).round_small(),
-        }
+    pub(crate) fn encode<S: Simd>(self, Vectors { x, y, z }: Vectors<S>, alpha: Ints<S>) -> Ints<S> {
+        let display = match self {
+            Self::Linear => Vectors::new(encode_srgb(x), encode_srgb(y), encode_srgb(z)),
+            Self::Display => Vectors::new(x, y, z).min(1.0) * Vec3::splat(255.0),
+        };
+        display.x.round_small() | display.y.round_small() << 8 | display.z.round_small() << 16 | alpha << 24
     }
 }
 
@@ -82,7 +83,7 @@ mod tests {
     use super::*;
 
     fn encode(linear: f32) -> i32 {
-        dispatch!(SimdLevel::default().level, simd => ColorSpace::Linear.encode(floats(simd, linear))[0])
+        dispatch!(SimdLevel::default().level, simd => ColorSpace::Linear.encode(Vectors::splat(simd, Vec3::X * linear), ints(simd, 0))[0])
     }
 
     #[test]
