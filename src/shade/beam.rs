@@ -3,7 +3,7 @@
 use super::{Lighting, ViewLight, fragments::Fragments, light::Beam, lookups::Lookups, shadow};
 use crate::{simd::*, texture::Coordinates};
 
-/// Sets each fragment's `arriving`.
+/// Sets each fragment's `lit`, and its `slide` if the light has one.
 #[inline(always)]
 pub fn find_arriving<S: Simd>(
     simd: S,
@@ -15,6 +15,15 @@ pub fn find_arriving<S: Simd>(
     shadow::find_lit(simd, lighting, light, fragments);
     if let Some(beam) = &light.beam {
         narrow(simd, lighting, beam, fragments, lookups);
+    }
+}
+
+/// What is left of `light` at fragments that [`find_arriving`] has seen.
+#[inline(always)]
+pub fn arriving<S: Simd>(source: &ViewLight, fragments: &Fragments<S>, light: Vectors<S>) -> Vectors<S> {
+    match &source.beam {
+        Some(Beam { slide: Some(_), .. }) => light * fragments.lit * fragments.slide,
+        _ => light * fragments.lit,
     }
 }
 
@@ -47,11 +56,11 @@ fn narrow<S: Simd>(
             let inwards = ((1.0 - (x * x + y * y).sqrt()) / beam.blend.max(1e-6)).saturate();
             inwards * inwards * (3.0 - inwards * 2.0)
         };
-        fragments.arriving = fragments.arriving * ahead.select(share, zero);
+        fragments.lit *= ahead.select(share, zero);
     }
     if let Some(slide) = &beam.slide {
         for (fragments, texels) in fragments.iter_mut().zip(lookups.colors_at_places(simd, slide, count)) {
-            fragments.arriving = fragments.arriving * texels.rgb;
+            fragments.slide = texels.rgb;
         }
     }
 }

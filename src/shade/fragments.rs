@@ -14,10 +14,12 @@ pub struct Fragments<S: Simd> {
     pub to_eye: Vectors<S>,
     /// The material's colour times vertex colours and texture. It is left unset for a plain surface.
     pub base: Colors<S>,
-    /// The share of the current light that arrives.
-    pub arriving: Vectors<S>,
-    /// The place and depth in the current shadow map.
+    /// The share of the current light that arrives, and the colour of its slide.
+    pub lit: Floats<S>,
+    pub slide: Vectors<S>,
+    /// The place and depth in the current shadow map, and the first texels to read there.
     pub in_map: Vectors<S>,
+    pub texels: Starts,
     pub n_dot_v: Floats<S>,
     /// 1 over the distance to the current light.
     pub nearness: Floats<S>,
@@ -63,7 +65,9 @@ impl<S: Simd> Fragments<S> {
             normal: vector,
             to_eye: vector,
             base: Colors::splat(simd, Vec4::ZERO),
-            arriving: vector,
+            lit: zero,
+            slide: vector,
+            texels: Starts::default(),
             in_map: vector,
             n_dot_v: zero,
             n_dot_h_squared: zero,

@@ -14,7 +14,7 @@ use super::{
     surface::Fitted,
     tables::Corners,
 };
-use crate::{geometry::Meshlet, simd::*};
+use crate::{geometry::Meshlet, simd::*, texture::BATCH_PACKETS};
 
 pub struct Gouraud<S: Simd> {
     vertices: [Fragments<S>; 4],
@@ -66,12 +66,12 @@ impl<S: Simd> Gouraud<S> {
         source: &Interpolator,
         lighting: &Lighting,
         corners: &Corners,
-        fragments: &mut [Fragments<S>],
+        fragments: &mut [Fragments<S>; BATCH_PACKETS],
         lookups: &mut Lookups<S>,
     ) {
         let mut back_shows = false;
         if source.surface.two_sided {
-            for fragments in fragments.iter() {
+            for fragments in &fragments[corners.packets.clone()] {
                 back_shows |= source.fitted.side(fragments.weights.per_area).simd_lt(0.0).any_true();
             }
         }
@@ -79,13 +79,19 @@ impl<S: Simd> Gouraud<S> {
             let filtered = (0..lighting.lights.len()).filter(|&light| lighting.lights[light].is_filtered());
             for filtered in std::iter::once(None).chain(filtered.map(Some)) {
                 if let Some(light) = filtered {
-                    beam::find_arriving(simd, lighting, &lighting.lights[light], fragments, lookups);
+                    beam::find_arriving(
+                        simd,
+                        lighting,
+                        &lighting.lights[light],
+                        &mut fragments[corners.packets.clone()],
+                        lookups,
+                    );
                 }
                 let round = Round { back, filtered };
                 if self.lit.replace(round) != Some(round) {
                     self.light_vertices(simd, source.surface, lighting, round);
                 }
-                self.spread(simd, source, round, corners, fragments);
+                self.spread(simd, source, lighting, round, corners, fragments);
             }
         }
     }
@@ -126,9 +132,10 @@ impl<S: Simd> Gouraud<S> {
         &self,
         _simd: S,
         source: &Interpolator,
+        lighting: &Lighting,
         round: Round,
         corners: &Corners,
-        fragments: &mut [Fragments<S>],
+        fragments: &mut [Fragments<S>; BATCH_PACKETS],
     ) {
         for (k, table) in [&self.diffuse, &self.specular]
             .into_iter()
@@ -136,20 +143,22 @@ impl<S: Simd> Gouraud<S> {
             .take(1 + usize::from(source.surface.has_highlights()))
         {
             corners.each(
+                source.tables,
                 #[inline(always)]
                 |packet, rows| {
-                    let Fragments { weights, arriving, diffuse, specular, .. } = &mut fragments[packet];
-                    let sum = if k == 0 { diffuse } else { specular };
+                    let fragments = &mut fragments[packet];
+                    let (weights, sum) =
+                        (&fragments.weights, if k == 0 { &fragments.diffuse } else { &fragments.specular });
                     let mut light = table.mix(rows, weights.second, weights.third);
-                    if round.filtered.is_some() {
-                        light = *sum + light * *arriving;
+                    if let Some(number) = round.filtered {
+                        light = *sum + beam::arriving(&lighting.lights[number], fragments, light);
                     }
                     // The back's rounds come last, and replace the front's where the back shows.
                     if round.back {
                         light =
                             Vectors::select(source.fitted.side(weights.per_area).simd_lt(0.0), light, *sum);
                     }
-                    *sum = light;
+                    *if k == 0 { &mut fragments.diffuse } else { &mut fragments.specular } = light;
                 },
             );
         }

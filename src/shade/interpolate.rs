@@ -8,12 +8,12 @@ use super::{
     mapping::Projector,
     rays::{Rays, Seen, flatten},
     surface::Fitted,
-    tables::{Corners, Tables, same_rows},
+    tables::{Corners, Places, Tables, same_rows},
 };
 use crate::{
     geometry::{Topology, corner_rows},
     simd::*,
-    texture::{Colors, Coordinates},
+    texture::{BATCH_PACKETS, Colors, Coordinates},
 };
 
 /// The first stage: everything that depends on the meshlet.
@@ -26,49 +26,56 @@ pub struct Interpolator<'a> {
 }
 
 impl Interpolator<'_> {
-    /// `places` holds each fragment's x, y and triangle number, a byte each.
     #[simd]
     #[inline(never)]
     pub fn run<S: Simd>(
         &self,
         simd: S,
-        places: &[IntLanes],
-        corners: &Corners,
-        fragments: &mut [Fragments<S>],
-        uvs: &mut [Coordinates<S>],
+        places: &Places,
+        corners: &mut Corners,
+        fragments: &mut [Fragments<S>; BATCH_PACKETS],
+        uvs: &mut [Coordinates<S>; BATCH_PACKETS],
     ) {
+        corners.find_vertices(simd, self.tables, places);
         let Self { surface, fitted, .. } = *self;
         if fitted.needs_positions || fitted.projector.is_some() || !surface.is_smooth_solid() {
             corners.each(
+                self.tables,
                 #[inline(always)]
                 |k, rows| self.locate(rows, &mut fragments[k], &mut uvs[k]),
             );
         } else {
             corners.each(
+                self.tables,
                 #[inline(always)]
                 |k, rows| _ = self.weigh::<S, false>(rows, &mut fragments[k]),
             );
         }
         if surface.blends_normals() {
             corners.each(
+                self.tables,
                 #[inline(always)]
                 |k, rows| self.normal(rows, &mut fragments[k]),
             );
         }
         if self.tables.has_colors {
             corners.each(
+                self.tables,
                 #[inline(always)]
                 |k, rows| self.color(rows, &mut fragments[k]),
             );
         }
         if let Some(projector) = &fitted.projector {
             corners.each(
+                self.tables,
                 #[inline(always)]
                 |k, rows| self.coordinates(projector, rows, &fragments[k], &mut uvs[k]),
             );
         }
         if surface.geometry.paired && surface.shading == Shading::Flat {
-            for (places, fragments) in places.iter().zip(fragments) {
+            for (places, fragments) in
+                places.iter().zip(&mut fragments[..corners.packets.end]).skip(corners.packets.start)
+            {
                 // A quadrilateral's normal by Newell's method is the sum of its two triangles'.
                 let numbers = places.load(simd) >> 16;
                 let normal = self.area_normals(numbers) + self.area_normals(numbers ^ 1);

@@ -9,7 +9,7 @@
 
 use glam::Vec3;
 
-use super::{Shading, Surface, ViewLight, fragments::Fragments, light::Origin, pbr};
+use super::{Shading, Surface, ViewLight, beam, fragments::Fragments, light::Origin, pbr};
 use crate::simd::*;
 
 /// Starts the sums, and sets N and V to unit length.
@@ -38,7 +38,7 @@ pub fn begin<S: Simd>(
     }
 }
 
-/// Adds one light to the sums. If `filtered`, each fragment's `arriving` share of it counts.
+/// Adds one light to the sums. If `filtered`, only what arrives at each fragment counts.
 #[simd]
 #[inline(never)]
 pub fn add_light<S: Simd>(
@@ -56,7 +56,7 @@ pub fn add_light<S: Simd>(
             #[inline(always)]
             |_| Vectors::splat(simd, direction),
             #[inline(always)]
-            |fragments| filter(filtered, fragments, Vectors::splat(simd, light.power)),
+            |fragments| filter(light, filtered, fragments, Vectors::splat(simd, light.power)),
         ),
         Origin::Position(position) => {
             let (position, mut facing) = (Vectors::splat(simd, position), 0);
@@ -77,7 +77,7 @@ pub fn add_light<S: Simd>(
                 #[inline(always)]
                 |fragments| {
                     let falloff = fragments.nearness * fragments.nearness;
-                    filter(filtered, fragments, Vectors::splat(simd, light.power) * falloff)
+                    filter(light, filtered, fragments, Vectors::splat(simd, light.power) * falloff)
                 },
             );
         }
@@ -85,8 +85,13 @@ pub fn add_light<S: Simd>(
 }
 
 #[inline(always)]
-fn filter<S: Simd>(filtered: bool, fragments: &Fragments<S>, power: Vectors<S>) -> Vectors<S> {
-    if filtered { power * fragments.arriving } else { power }
+fn filter<S: Simd>(
+    light: &ViewLight,
+    filtered: bool,
+    fragments: &Fragments<S>,
+    power: Vectors<S>,
+) -> Vectors<S> {
+    if filtered { beam::arriving(light, fragments, power) } else { power }
 }
 
 /// Adds to the sums of the packets whose bits are set, given L and E.

@@ -8,7 +8,7 @@ use super::{
     Shading,
     fragments::{Fragments, Varying, xyz},
     interpolate::Interpolator,
-    tables::uniform_packets,
+    tables::{Corners, Places},
 };
 use crate::{
     geometry::{Meshlet, corner_rows},
@@ -24,8 +24,6 @@ pub struct Planes {
     normal: [Triples; 3],
     uv: [Triples; 2],
     color: [Triples; 4],
-    /// The triangles of the current batch's packets.
-    rows: [TripleRows; BATCH_PACKETS],
 }
 
 /// Sixteen triangles' planes for the area, and for the second and third weights times that.
@@ -110,24 +108,20 @@ impl Planes {
     #[simd]
     #[inline(never)]
     pub fn run<S: Simd>(
-        &mut self,
+        &self,
         simd: S,
         source: &Interpolator,
-        places: &[IntLanes],
-        fragments: &mut [Fragments<S>],
-        uvs: &mut [Coordinates<S>],
+        places: &Places,
+        corners: &mut Corners,
+        fragments: &mut [Fragments<S>; BATCH_PACKETS],
+        uvs: &mut [Coordinates<S>; BATCH_PACKETS],
     ) {
-        let (Interpolator { surface, tables, rays, fitted }, uniform) =
-            (*source, uniform_packets(simd, places));
-        let mixed = !uniform & ((1 << places.len()) - 1);
-        for packet in set_bits(mixed) {
-            self.rows[packet] = TripleRows::new(places[packet].load(simd) >> 16);
-        }
-        let batch = Batch { uniform, mixed, places, rows: &self.rows };
+        let Interpolator { surface, tables, rays, fitted } = *source;
+        corners.find_triangles(simd, places);
 
         // A normal's length does not matter, so it needs no division.
         if surface.has_normals() {
-            batch.each(
+            corners.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let (Fragments { ray, normal, .. }, [x, y, z]) = (&mut fragments[k], &self.normal);
@@ -136,7 +130,7 @@ impl Planes {
             );
         }
         if fitted.needs_positions || fitted.projector.is_some() || tables.has_colors {
-            batch.each(
+            corners.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let Fragments { ray, weights, .. } = &mut fragments[k];
@@ -145,7 +139,7 @@ impl Planes {
             );
         }
         if fitted.needs_positions {
-            batch.each(
+            corners.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let Fragments { ray, weights, position, .. } = &mut fragments[k];
@@ -154,7 +148,7 @@ impl Planes {
             );
         }
         if tables.has_colors {
-            batch.each(
+            corners.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let (Fragments { ray, weights, base, .. }, [r, g, b, a]) =
@@ -172,7 +166,7 @@ impl Planes {
             );
         }
         if fitted.projector.is_some() {
-            batch.each(
+            corners.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let (Fragments { ray, weights, .. }, uvs) = (&fragments[k], &mut uvs[k]);
@@ -188,26 +182,6 @@ impl Planes {
                     }
                 },
             );
-        }
-    }
-}
-
-struct Batch<'a> {
-    uniform: u64,
-    mixed: u64,
-    places: &'a [IntLanes],
-    rows: &'a [TripleRows; BATCH_PACKETS],
-}
-
-impl Batch<'_> {
-    /// Runs a stage for each packet, with its triangles.
-    #[inline(always)]
-    fn each(&self, mut stage: impl FnMut(usize, Chosen)) {
-        for packet in set_bits(self.uniform) {
-            stage(packet, Chosen::Same(self.places[packet].0[0] as usize >> 16));
-        }
-        for packet in set_bits(self.mixed) {
-            stage(packet, Chosen::Each(&self.rows[packet % BATCH_PACKETS]));
         }
     }
 }

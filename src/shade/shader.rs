@@ -17,7 +17,7 @@ use super::{
     shadow,
     surface::Fitted,
     surroundings,
-    tables::{Corners, Tables, uniform_packets},
+    tables::{Corners, Places, Tables},
 };
 use crate::{
     geometry::Meshlet,
@@ -40,8 +40,8 @@ pub struct Shader<S: Simd> {
     method: Method,
     corners: Corners,
     planes: Planes,
-    /// One packet longer than a batch, so that whole vectors can be written and read at any place.
-    places: [IntLanes; BATCH_PACKETS + 1],
+    places: Places,
+    /// One packet longer than a batch, so that a whole vector can be read at any place.
     output: [[FloatLanes; BATCH_PACKETS + 1]; 4],
     /// The number of fragments, and of packets already interpolated.
     len: usize,
@@ -164,19 +164,18 @@ impl<S: Simd> Shader<S> {
         ints(simd, places[self.len - 1]).store_slice(&mut places[self.len..][..LANES]);
         (self.len, self.interpolated) = (packets.end * LANES, packets.end);
 
-        let (places, fragments) = (&self.places[packets.clone()], &mut self.fragments[packets.clone()]);
-        for (fragments, places) in fragments.iter_mut().zip(places) {
-            fragments.ray = self.rays.at(places.load(simd));
+        let Self { places, corners, fragments, uvs, rays, .. } = self;
+        for (fragments, places) in fragments[packets.clone()].iter_mut().zip(&places[packets.clone()]) {
+            fragments.ray = rays.at(places.load(simd));
         }
-        let source = &Interpolator { surface, tables: &self.tables, rays: self.rays, fitted: &self.fitted };
+        corners.begin(simd, places, packets, self.method != Method::Small);
+        let source = &Interpolator { surface, tables: &self.tables, rays: *rays, fitted: &self.fitted };
         if self.method == Method::Planes {
-            return self.planes.run(simd, source, places, fragments, &mut self.uvs[packets]);
+            return self.planes.run(simd, source, places, corners, fragments, uvs);
         }
-        let uniform = if self.method == Method::Large { uniform_packets(simd, places) } else { 0 };
-        self.corners.find(simd, &self.tables, places, uniform);
-        source.run(simd, places, &self.corners, fragments, &mut self.uvs[packets]);
+        source.run(simd, places, corners, fragments, uvs);
         if surface.shading == Shading::Gouraud {
-            self.gouraud.light(simd, source, lighting, &self.corners, fragments, &mut self.lookups);
+            self.gouraud.light(simd, source, lighting, corners, fragments, &mut self.lookups);
         }
     }
 

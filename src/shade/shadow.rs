@@ -3,7 +3,11 @@
 use glam::{Mat4, UVec2};
 
 use super::{Lighting, ViewLight, fragments::Fragments};
-use crate::{geometry::Lens, simd::*, texture::BATCH_PACKETS};
+use crate::{
+    geometry::Lens,
+    simd::*,
+    texture::{BATCH_PACKETS, packets},
+};
 
 /// About how many texels wide a soft edge is.
 pub const SOFT_TEXELS: f32 = 6.0;
@@ -18,6 +22,11 @@ pub struct ShadowMap {
 }
 
 impl ShadowMap {
+    /// The depths, and the same from one row further down.
+    #[inline(always)]
+    fn rows(&self) -> [&[f32]; 2] {
+        [&self.depths[..self.depths.len() - self.stride], &self.depths[self.stride..]]
+    }
     pub fn resize(&mut self, size: UVec2) {
         // An odd number of cache lines spreads a column over the whole cache.
         (self.size, self.stride) = (size, ((size.x as usize + 4).div_ceil(LANES) | 1) * LANES);
@@ -52,7 +61,7 @@ impl ShadowView {
     }
 }
 
-/// Sets each fragment's `arriving` to the share of `light` that no caster blocks.
+/// Sets each fragment's `lit` to the share of `light` that no caster blocks.
 ///
 /// A light may have several maps. A fragment uses the first that it falls in.
 #[inline(always)]
@@ -73,7 +82,7 @@ pub fn keep_only_shadows<S: Simd>(simd: S, lighting: &Lighting, fragments: &mut 
     for light in lighting.lights.iter().filter(|light| !light.shadows.is_empty()) {
         find_lit(simd, lighting, light, fragments);
         for fragments in fragments.iter_mut() {
-            fragments.kept *= fragments.arriving.x;
+            fragments.kept *= fragments.lit;
         }
     }
     for Fragments { base, kept, .. } in fragments {
@@ -92,57 +101,69 @@ fn look_up<S: Simd, const SOFT: bool>(
 ) {
     let (views, maps) = (&lighting.shadows[light.shadows.clone()], &lighting.maps[light.shadows.clone()]);
     let first = if SOFT { SOFT_TEXELS / 2.0 } else { 0.0 };
-    let mut pending = [u16::MAX; BATCH_PACKETS];
+    let (mut pending, mut unplaced) = ([u16::MAX; BATCH_PACKETS], (1 << fragments.len()) - 1);
     for fragments in fragments.iter_mut() {
-        fragments.arriving = Vectors::splat(simd, glam::Vec3::ONE);
+        fragments.lit = floats(simd, 1.0);
     }
     for (view, map) in views.iter().zip(maps) {
-        // The texels of the whole batch are asked for before any is needed.
         let (last, mut within, mut hits) = (map.size.as_vec2() - 1.0 - first, [0; BATCH_PACKETS], 0);
-        for (packet, (fragments, pending)) in
-            fragments.iter_mut().zip(&mut pending).enumerate().filter(|(_, (_, pending))| **pending != 0)
-        {
-            let (at, rows) = (fragments.position, &view.rows);
-            let (mut x, mut y, mut depth) =
-                (at.apply(rows.x_axis), at.apply(rows.y_axis), at.apply(rows.z_axis));
-            let mut inside = Mask::from_bitmask(simd, (*pending).into());
+        for packet in packets(unplaced) {
+            let (Fragments { position, in_map, .. }, rows) = (&mut fragments[packet], &view.rows);
+            let mut at = Vectors::new(
+                position.apply(rows.x_axis),
+                position.apply(rows.y_axis),
+                position.apply(rows.z_axis),
+            );
             if view.perspective {
-                let scale = 1.0 / at.apply(rows.w_axis);
-                (x, y, depth) = (x * scale, y * scale, depth * scale);
-                inside &= scale.simd_gt(0.0);
+                let w = position.apply(rows.w_axis);
+                at = at * (1.0 / w);
+                at.x = w.simd_gt(0.0).select(at.x, floats(simd, -1.0));
             }
-            inside &= x.min(y).simd_ge(first) & x.simd_lt(last.x) & y.simd_lt(last.y);
-            if inside.any_true() {
-                let (x, y) = (inside.select(x, floats(simd, first)), inside.select(y, floats(simd, first)));
-                let starts = Starts::new(
-                    &map.depths,
-                    y.to_int::<Ints<S>>() * map.stride as i32 + x.to_int::<Ints<S>>(),
-                );
-                starts.prefetch(&map.depths, map.stride);
-                fragments.in_map = Vectors::new(x, y, depth.max(0.0));
-                within[packet] = inside.to_bitmask() as u16;
-                *pending &= !within[packet];
-                hits |= 1 << packet;
+            *in_map = at;
+            let inside = at.x.min(at.y).simd_ge(first) & at.x.simd_lt(last.x) & at.y.simd_lt(last.y);
+            within[packet] = inside.to_bitmask() as u16 & pending[packet];
+            pending[packet] &= !within[packet];
+            hits |= u64::from(within[packet] != 0) << packet;
+            unplaced &= !(u64::from(pending[packet] == 0) << packet);
+        }
+
+        // The texels of the whole batch are asked for before any is needed.
+        for packet in packets(hits) {
+            let Fragments { in_map: Vectors { x, y, .. }, texels, .. } = &mut fragments[packet];
+            let (column, row): (Ints<S>, Ints<S>) = (x.to_int(), y.to_int());
+            *texels = Starts::new(map.rows()[0], row * map.stride as i32 + column);
+            if !SOFT {
+                (*x, *y) = (*x - column.to_float::<Floats<S>>(), *y - row.to_float::<Floats<S>>());
             }
         }
-        for packet in set_bits(hits) {
-            let Fragments { in_map: Vectors { x, y, z }, arriving, .. } = &mut fragments[packet];
-            let lit = if SOFT { softened(map, *x, *y, *z) } else { filtered(map, *x, *y, *z) };
-            let share = Mask::from_bitmask(simd, within[packet].into()).select(lit, arriving.x);
-            *arriving = Vectors::new(share, share, share);
+        for packet in packets(hits) {
+            fragments[packet].texels.prefetch(map.rows());
+        }
+        for packet in packets(hits) {
+            let Fragments { in_map: Vectors { x, y, z }, texels, lit, .. } = &mut fragments[packet];
+            let share = if SOFT {
+                softened(map, *x, *y, z.max(0.0))
+            } else {
+                filtered(map, texels, *x, *y, z.max(0.0))
+            };
+            *lit = Mask::from_bitmask(simd, within[packet].into()).select(share, *lit);
         }
     }
 }
 
 /// Compares `depth` with the four nearest texels, and blends the answers (Reeves et al., 1987).
 #[inline(always)]
-fn filtered<S: Simd>(map: &ShadowMap, x: Floats<S>, y: Floats<S>, depth: Floats<S>) -> Floats<S> {
-    let (column, row): (Ints<S>, Ints<S>) = (x.to_int(), y.to_int());
-    let (right, down) = (x - column.to_float::<Floats<S>>(), y - row.to_float::<Floats<S>>());
-    let (first, zero) = (row * map.stride as i32 + column, floats(x.simd, 0.0));
+fn filtered<S: Simd>(
+    map: &ShadowMap,
+    texels: &Starts,
+    right: Floats<S>,
+    down: Floats<S>,
+    depth: Floats<S>,
+) -> Floats<S> {
+    let zero = floats(depth.simd, 0.0);
     let mut rows = [zero; 2];
-    for (k, lit) in rows.iter_mut().enumerate() {
-        let [a, b, ..] = gather_quads(&map.depths, first + (k * map.stride) as i32);
+    for (lit, depths) in rows.iter_mut().zip(map.rows()) {
+        let [a, b, ..] = gather_at(depth.simd, depths, texels);
         *lit = depth.simd_ge(a).select(1.0 - right, zero) + depth.simd_ge(b).select(right, zero);
     }
     rows[0].lerp(rows[1], down)

@@ -1,7 +1,17 @@
 //! One meshlet's vertices in view space, and the triangles that a batch's fragments lie in.
 
+use std::ops::Range;
+
 use super::{Shading, Surface, rays::Rays, surface::Fitted};
-use crate::{geometry::Meshlet, simd::*, texture::BATCH_PACKETS};
+use crate::{
+    geometry::Meshlet,
+    simd::*,
+    texture::{BATCH_PACKETS, packets},
+};
+
+/// Each fragment's x and y in the tile and its triangle's number, a byte apiece. There is one packet
+/// more than in a batch, so that a whole vector can be written at any place.
+pub type Places = [IntLanes; BATCH_PACKETS + 1];
 
 /// One meshlet, ready for lookups.
 #[derive(Default)]
@@ -57,48 +67,72 @@ pub fn same_rows<S: Simd>(triangle: i32) -> [Rows<'static, S>; 3] {
     [Rows::Same(a.into()), Rows::Same(b.into()), Rows::Same(c.into())]
 }
 
-/// A bit for each packet of `places` that lies within one triangle, and so needs no shuffling.
-#[inline(always)]
-pub fn uniform_packets<S: Simd>(simd: S, places: &[IntLanes]) -> u64 {
-    let mut uniform = 0;
-    for (packet, places) in places.iter().enumerate() {
-        uniform |= u64::from((places.load(simd) ^ places.0[0]).simd_lt(1 << 16).all_true()) << packet;
-    }
-    uniform
-}
-
-/// The corners of a batch's triangles. Finding them first lets each later loop stay short.
+/// The packets of a batch that come from the current meshlet, and the triangles that they lie in.
+/// Finding those first lets each later loop stay short.
 #[derive(Default)]
 pub struct Corners {
+    pub packets: Range<usize>,
+    /// A bit for each packet that is known to lie within one triangle, and so needs no shuffling.
+    /// Then a bit for each other packet.
     uniform: u64,
     mixed: u64,
-    triangles: [i32; BATCH_PACKETS],
-    rows: [[RowList; 3]; BATCH_PACKETS],
+    /// Each uniform packet's triangle number.
+    numbers: [u8; BATCH_PACKETS],
+    vertex_rows: [[RowList; 3]; BATCH_PACKETS],
+    triangle_rows: [TripleRows; BATCH_PACKETS],
 }
 
 impl Corners {
-    /// `uniform` may leave out any of the [`uniform_packets`].
+    /// Takes these packets of `places`, and with `large` looks for those within one triangle.
     #[inline(always)]
-    pub fn find<S: Simd>(&mut self, simd: S, tables: &Tables, places: &[IntLanes], uniform: u64) {
-        (self.uniform, self.mixed) = (uniform, !uniform & ((1 << places.len()) - 1));
-        for packet in set_bits(self.uniform) {
-            self.triangles[packet] = tables.triangles.get(places[packet].0[0] as usize >> 16);
+    pub fn begin<S: Simd>(&mut self, simd: S, places: &Places, packets: Range<usize>, large: bool) {
+        let mut uniform = 0;
+        for packet in packets.clone().take_while(|_| large).map(|packet| packet % BATCH_PACKETS) {
+            let first = places[packet].0[0];
+            uniform |= u64::from((places[packet].load(simd) ^ first).simd_lt(1 << 16).all_true()) << packet;
+            self.numbers[packet] = (first >> 16) as u8;
         }
-        for packet in set_bits(self.mixed) {
-            let triangles = tables.triangles.lookup(places[packet].load(simd) >> 16);
-            self.rows[packet] = RowList::of_bytes(triangles);
+        (self.uniform, self.mixed) = (uniform, !uniform & ((1 << packets.end) - (1 << packets.start)));
+        self.packets = packets;
+    }
+
+    /// Prepares [`Corners::each`].
+    #[inline(always)]
+    pub fn find_vertices<S: Simd>(&mut self, simd: S, tables: &Tables, places: &Places) {
+        for packet in packets(self.mixed) {
+            self.vertex_rows[packet] =
+                RowList::of_bytes(tables.triangles.lookup(places[packet].load(simd) >> 16));
         }
     }
 
     /// Runs a stage for each packet, with the table rows of its corners.
     #[inline(always)]
-    pub fn each<S: Simd>(&self, mut stage: impl FnMut(usize, [Rows<S>; 3])) {
-        for packet in set_bits(self.uniform) {
-            stage(packet, same_rows(self.triangles[packet % BATCH_PACKETS]));
+    pub fn each<S: Simd>(&self, tables: &Tables, mut stage: impl FnMut(usize, [Rows<S>; 3])) {
+        for packet in packets(self.uniform) {
+            stage(packet, same_rows(tables.triangles.get(self.numbers[packet].into())));
         }
-        for packet in set_bits(self.mixed) {
-            let [a, b, c] = &self.rows[packet % BATCH_PACKETS];
+        for packet in packets(self.mixed) {
+            let [a, b, c] = &self.vertex_rows[packet];
             stage(packet, [Rows::Listed(a), Rows::Listed(b), Rows::Listed(c)]);
+        }
+    }
+
+    /// Prepares [`Corners::each_triangle`].
+    #[inline(always)]
+    pub fn find_triangles<S: Simd>(&mut self, simd: S, places: &Places) {
+        for packet in packets(self.mixed) {
+            self.triangle_rows[packet] = TripleRows::new(places[packet].load(simd) >> 16);
+        }
+    }
+
+    /// Runs a stage for each packet, with the rows of its triangles.
+    #[inline(always)]
+    pub fn each_triangle(&self, mut stage: impl FnMut(usize, Chosen)) {
+        for packet in packets(self.uniform) {
+            stage(packet, Chosen::Same(self.numbers[packet].into()));
+        }
+        for packet in packets(self.mixed) {
+            stage(packet, Chosen::Each(&self.triangle_rows[packet]));
         }
     }
 }

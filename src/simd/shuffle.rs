@@ -31,14 +31,12 @@ impl Starts {
         self.starts.load(simd)
     }
 
-    /// Asks the cache for the words at the diagonal of a 4 x 4 block, and for those `below` further on.
+    /// Asks the cache for the words along the diagonal of a 4 x 4 block, in both slices.
     #[inline(always)]
-    pub fn prefetch(&self, words: &[f32], below: usize) {
+    pub fn prefetch(&self, slices: [&[f32]; 2]) {
         for lane in [0, 5, 10, 15] {
-            let start = words.as_ptr().wrapping_add(self.starts.0[lane] as u32 as usize);
-            prefetch(start);
-            if below != 0 {
-                prefetch(start.wrapping_add(below));
+            for words in slices {
+                prefetch(words.as_ptr().wrapping_add(self.starts.0[lane] as u32 as usize));
             }
         }
     }

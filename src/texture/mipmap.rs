@@ -12,17 +12,24 @@ use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
 use super::texel::{self, Texel};
-use crate::simd::FloatLanes;
+use crate::simd::*;
+
+/// A strip's row is one cache line: this many texels, and a copy of the next strip's first.
+const STRIP: usize = 7;
+type Row = [Texel; STRIP + 1];
 
 /// A picture ready for sampling: any size, with mip levels averaged in the values that it is given.
 ///
-/// Rows run from the top. Each level has a border of one texel, copied from its opposite edge, so
-/// the four texels of a bilinear footprint are always two pairs of neighbours in memory.
+/// Each level has a border of one texel, copied from its opposite edge, and is cut into upright
+/// strips whose rows run from the top. So the four texels of a bilinear footprint are always two
+/// pairs of neighbours, in two cache lines that follow each other.
 pub struct Texture {
-    pub(super) texels: Vec<Texel>,
+    lines: Vec<IntLanes>,
     pub(super) levels: Vec<Level>,
-    /// The levels' starts, as the bits of integers, then their widths and their heights.
-    pub(super) level_table: [FloatLanes; 3],
+    /// The levels' starts, as the bits of integers.
+    starts: FloatLanes,
+    /// The texels from one row to the next, if it has plain rows in place of strips.
+    stride: Option<usize>,
     slopes: OnceLock<Arc<Self>>,
     translucent: bool,
     /// Tells it from every other texture, even one that is later made at the same address.
@@ -31,18 +38,23 @@ pub struct Texture {
 
 #[derive(Clone, Copy)]
 pub(super) struct Level {
-    /// The index of the border's top left texel.
-    pub start: usize,
-    pub size: UVec2,
+    /// The number of its first row.
+    start: usize,
+    size: UVec2,
 }
 
 impl Level {
-    fn stride(self) -> usize {
-        self.size.x as usize + 2
+    fn strip_rows(self) -> usize {
+        self.size.y as usize + 2
     }
 
     fn end(self) -> usize {
-        self.start + self.stride() * (self.size.y as usize + 2)
+        self.start + self.strip_rows() * (self.size.x as usize / STRIP + 1)
+    }
+
+    /// Coordinates count the border, so they start at 1.
+    fn texel(self, rows: &[Row], x: usize, y: usize) -> Vec4 {
+        texel::unpack(rows[self.start + x / STRIP * self.strip_rows() + y][x % STRIP])
     }
 }
 
@@ -60,26 +72,28 @@ impl Texture {
         while let Some(&last) = levels.last().filter(|last| last.size != UVec2::ONE) {
             levels.push(Level { start: last.end(), size: (last.size / 2).max(UVec2::ONE) });
         }
-        let mut texels = vec![[0; 2]; levels[levels.len() - 1].end()];
-        fill(&mut texels, levels[0], color);
+        let mut lines: Vec<IntLanes> = bytemuck::zeroed_vec(levels[levels.len() - 1].end());
+        let rows: &mut [Row] = bytemuck::cast_slice_mut(&mut lines);
+        fill(&mut rows[..levels[0].end()], size, color);
         for pair in levels.windows(2) {
-            let (larger, smaller) = texels.split_at_mut(pair[1].start);
-            let columns: Vec<_> = (0..pair[1].size.x).map(|x| box_filter(x, pair[0].size.x)).collect();
-            fill(smaller, Level { start: 0, ..pair[1] }, |x, y| {
-                average(
-                    &larger[pair[0].start..],
-                    pair[0].stride(),
-                    &columns[x as usize],
-                    box_filter(y, pair[0].size.y),
-                )
+            let (larger, smaller) = rows[..pair[1].end()].split_at_mut(pair[1].start);
+            let [across, down] = [0, 1].map(|axis| {
+                (0..pair[1].size[axis]).map(|index| box_filter(index, pair[0].size[axis])).collect::<Vec<_>>()
+            });
+            fill(smaller, pair[1].size, |x, y| {
+                average(larger, pair[0], &across[x as usize], &down[y as usize])
             });
         }
-        let translucent = texels[..levels[0].end()].par_iter().any(|&texel| texel::unpack(texel).w < 1.0);
+        let translucent = rows[..levels[0].end()]
+            .par_iter()
+            .any(|row| row.iter().any(|&texel| texel::unpack(texel).w < 1.0));
+        let start = |level: usize| levels[level.min(levels.len() - 1)].start * (STRIP + 1);
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
-            texels,
-            level_table: level_table(&levels),
+            lines,
+            starts: FloatLanes(std::array::from_fn(|level| f32::from_bits(start(level) as u32))),
             levels,
+            stride: None,
             slopes: OnceLock::new(),
             translucent,
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
@@ -87,16 +101,49 @@ impl Texture {
     }
 
     /// Makes this one level of `size` for a renderer to fill, and returns its rows and their stride.
-    /// Its border is left as it is, so it must be clamped.
+    /// Its border is left as it is, so it must be clamped, and only a sampler can read it.
     pub(crate) fn redraw(&mut self, size: UVec2) -> (&mut [Texel], usize) {
-        let level = Level { start: 0, size };
+        let stride = size.x as usize + 2;
         self.levels.clear();
-        self.levels.push(level);
-        self.level_table = level_table(&self.levels);
-        if self.texels.len() < level.end() {
-            self.texels = vec![[0; 2]; level.end().next_power_of_two()];
+        self.levels.push(Level { start: 0, size });
+        (self.starts, self.stride) = (FloatLanes::default(), Some(stride));
+        let needed = (stride * (size.y as usize + 2)).div_ceil(STRIP + 1);
+        if self.lines.len() < needed {
+            self.lines = bytemuck::zeroed_vec(needed.next_power_of_two());
         }
-        (&mut self.texels[level.stride() + 1..], level.stride())
+        (&mut bytemuck::cast_slice_mut(&mut self.lines)[stride + 1..], stride)
+    }
+
+    /// All the texels as two words each, and the same from one row further down.
+    #[inline(always)]
+    pub(super) fn words(&self) -> [&[f32]; 2] {
+        let (words, row): (&[f32], _) =
+            (bytemuck::cast_slice(&self.lines), 2 * self.stride.unwrap_or(STRIP + 1));
+        [&words[..words.len() - row], &words[row..]]
+    }
+
+    /// The widths and heights of sixteen levels.
+    #[inline(always)]
+    pub(super) fn level_sizes<S: Simd>(&self, levels: Ints<S>) -> [Ints<S>; 2] {
+        let size = self.size().as_ivec2();
+        [(ints(levels.simd, size.x) >> levels).max(1), (ints(levels.simd, size.y) >> levels).max(1)]
+    }
+
+    /// Where sixteen texels are in [`Texture::words`]. Coordinates count the border.
+    #[inline(always)]
+    pub(super) fn word_at<S: Simd>(
+        &self,
+        level: Ints<S>,
+        height: Ints<S>,
+        x: Ints<S>,
+        y: Ints<S>,
+    ) -> Ints<S> {
+        let Some(stride) = self.stride else {
+            // This divides by 7 for all x below 43,690.
+            let (strip, jump) = ((x * 18_725) >> 17, (height << 3) + (2 * 8 - STRIP as i32));
+            return (pick(&self.starts, level).bitcast::<Ints<S>>() + (y << 3) + x + strip * jump) << 1;
+        };
+        (y * stride as i32 + x) << 1
     }
 
     /// How much red rises from one texel to the next, so that a bump map needs one lookup, not four.
@@ -117,7 +164,7 @@ impl Texture {
     }
 
     fn texel(&self, level: Level, at: UVec2) -> Vec4 {
-        texel::unpack(self.texels[level.start + (at.y as usize + 1) * level.stride() + at.x as usize + 1])
+        level.texel(bytemuck::cast_slice(&self.lines), at.x as usize + 1, at.y as usize + 1)
     }
 
     /// One clamped lookup in the full-size level, for work at load time. `at` is from the top left.
@@ -168,28 +215,18 @@ impl fmt::Debug for Texture {
     }
 }
 
-fn level_table(levels: &[Level]) -> [FloatLanes; 3] {
-    let column =
-        |value: fn(Level) -> f32| FloatLanes(std::array::from_fn(|k| value(levels[k.min(levels.len() - 1)])));
-    [
-        column(|level| f32::from_bits(level.start as u32)),
-        column(|level| level.size.x as f32),
-        column(|level| level.size.y as f32),
-    ]
-}
-
-fn fill(texels: &mut [Texel], level: Level, color: impl Fn(u32, u32) -> Vec4 + Sync) {
-    let (stride, height) = (level.stride(), level.size.y as usize);
-    let rows = texels[level.start + stride..][..stride * height].par_chunks_mut(stride).with_min_len(32);
-    rows.enumerate().for_each(|(y, row)| {
-        for (x, texel) in row[1..stride - 1].iter_mut().enumerate() {
-            *texel = texel::pack(color(x as u32, y as u32));
+/// Writes the strips of one level.
+fn fill(rows: &mut [Row], size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) {
+    let (width, height) = (size.x as usize, size.y as usize);
+    let strips = rows.par_chunks_mut(height + 2).with_min_len(4096_usize.div_ceil(height));
+    strips.enumerate().for_each(|(strip, rows)| {
+        let columns: [_; STRIP + 1] =
+            std::array::from_fn(|k| ((strip * STRIP + k + width - 1) % width) as u32);
+        for (y, row) in rows[1..=height].iter_mut().enumerate() {
+            *row = columns.map(|x| texel::pack(color(x, y as u32)));
         }
-        (row[0], row[stride - 1]) = (row[stride - 2], row[1]);
+        (rows[0], rows[height + 1]) = (rows[height], rows[1]);
     });
-    let texels = &mut texels[level.start..];
-    texels.copy_within(height * stride..(height + 1) * stride, 0);
-    texels.copy_within(stride..2 * stride, (height + 1) * stride);
 }
 
 /// The first texel, in a row of `length`, under texel `index` of the next level, and the shares of
@@ -204,11 +241,11 @@ fn box_filter(index: u32, length: u32) -> (usize, [f32; 3]) {
     (2 * index as usize + 1, shares)
 }
 
-fn average(texels: &[Texel], stride: usize, columns: &(usize, [f32; 3]), rows: (usize, [f32; 3])) -> Vec4 {
+fn average(texels: &[Row], level: Level, columns: &(usize, [f32; 3]), rows: &(usize, [f32; 3])) -> Vec4 {
     let mut sum = Vec4::ZERO;
     for (y, down) in rows.1.into_iter().enumerate().take_while(|(_, share)| *share > 0.0) {
         for (x, across) in columns.1.into_iter().enumerate().take_while(|(_, share)| *share > 0.0) {
-            let color = texel::unpack(texels[(rows.0 + y) * stride + columns.0 + x]);
+            let color = level.texel(texels, columns.0 + x, rows.0 + y);
             // Colours count by their alpha, so those of holes do not bleed into a cut-out.
             sum += color.with_w(1.0) * (color.w * across * down);
         }
@@ -224,8 +261,7 @@ mod tests {
     fn the_last_level_of_an_odd_texture_is_its_mean() {
         let texture =
             Texture::from_fn(UVec2::new(7, 5), |x, y| Vec4::new(f32::from(x == 6), y as f32, 0.5, 1.0));
-        let last = texture.levels[texture.levels.len() - 1];
-        let mean = texel::unpack(texture.texels[last.start + last.stride() + 1]);
+        let mean = texture.mean();
         assert!(mean.abs_diff_eq(Vec4::new(1.0 / 7.0, 2.0, 0.5, 1.0), 1e-3), "{mean}");
         assert!(!texture.is_translucent());
     }

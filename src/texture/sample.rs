@@ -1,9 +1,9 @@
 //! Filtered texture lookups, a batch at a time.
 //!
-//! Sampling runs as two loops, addresses and then texels, so that the cache misses of a whole
-//! batch overlap.
+//! Sampling runs as several short loops, addresses first and texels last, so that the cache misses
+//! of a whole batch overlap.
 
-use glam::{Affine2, Vec4};
+use glam::Affine2;
 
 use super::{Colors, Filter, Map, Texture, Wrap, texel};
 use crate::simd::*;
@@ -43,32 +43,48 @@ fn turn<S: Simd>([u, v]: [Floats<S>; 2], transform: &Affine2) -> [Floats<S>; 2] 
     [u * a.x + v * b.x, u * a.y + v * b.y]
 }
 
-/// The 2 x 2 texels that a fragment reads from one level, and their share of the result.
+/// The numbers of the packets whose bits are set.
+#[inline(always)]
+pub fn packets(bits: u64) -> impl Iterator<Item = usize> {
+    // The remainder spares each loop its bounds checks.
+    set_bits(bits).map(|packet| packet % BATCH_PACKETS)
+}
+
+/// Where sixteen fragments read: in 0..1 from the top left, and in which two levels with what weights.
+#[derive(Clone, Copy)]
+struct Tap<S: Simd> {
+    at: [Floats<S>; 2],
+    finer: Ints<S>,
+    weights: [Floats<S>; 2],
+}
+
+/// The 2 x 2 texels that sixteen fragments read from one level.
 #[derive(Clone, Copy)]
 struct Footprint<S: Simd> {
     upper: Starts,
-    lower: Starts,
     right: Floats<S>,
     down: Floats<S>,
-    weight: Floats<S>,
 }
 
 /// Working space for lookups.
 pub struct Sampler<S: Simd> {
-    footprints: [Footprint<S>; 2 * BATCH_PACKETS],
-    /// The packet that each footprint belongs to.
-    owners: [usize; 2 * BATCH_PACKETS],
+    taps: [Tap<S>; BATCH_PACKETS],
+    /// For the finer level and the coarser one.
+    footprints: [[Footprint<S>; BATCH_PACKETS]; 2],
 }
 
 impl<S: Simd> Sampler<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let (index, zero) = (Starts::default(), floats(simd, 0.0));
-        let footprint = Footprint { upper: index, lower: index, right: zero, down: zero, weight: zero };
-        Self { footprints: [footprint; _], owners: [0; _] }
+        let zero = floats(simd, 0.0);
+        let tap = Tap { at: [zero; 2], finer: ints(simd, 0), weights: [zero; 2] };
+        Self {
+            taps: [tap; _],
+            footprints: [[Footprint { upper: Starts::default(), right: zero, down: zero }; _]; 2],
+        }
     }
 
-    /// Looks up `map` for up to a batch of packets. Alpha is left at 0 unless `ALPHA` is set.
+    /// Looks up `map` for up to a batch of packets. Alpha is left as it is unless `ALPHA` is set.
     #[simd]
     pub fn sample<const ALPHA: bool>(
         &mut self,
@@ -77,22 +93,34 @@ impl<S: Simd> Sampler<S> {
         places: &[Coordinates<S>],
         colors: &mut [Colors<S>],
     ) {
-        colors[..places.len()].fill(Colors::splat(simd, Vec4::ZERO));
+        let usual = map.filter == Filter::Trilinear && map.wrap == [Wrap::Repeat; 2];
         for tap in 0..if map.filter == Filter::Anisotropic { MAX_TAPS as u32 } else { 1 } {
-            match self.address(simd, map, places, tap as f32) {
-                0 => break,
-                count => self.fetch::<ALPHA>(simd, &map.texture, count, colors),
+            let levels = match usual {
+                true => self.address::<true>(simd, map, places, 0.0),
+                false => self.address::<false>(simd, map, places, tap as f32),
+            };
+            for (level, &used) in levels.iter().enumerate().filter(|(_, used)| **used != 0) {
+                self.fetch::<ALPHA>(simd, &map.texture, level, used, tap > 0 || level > 0, colors);
             }
         }
     }
 
-    /// Lists the footprints of one tap, and returns their number.
+    /// Finds the footprints of one tap. Returns a bit for each packet that reads the finer level,
+    /// and the same for the coarser. `USUAL` promises a repeating, trilinear map.
     #[simd]
     #[inline(never)]
-    fn address(&mut self, simd: S, map: &Map, places: &[Coordinates<S>], tap: f32) -> usize {
-        let (size, last_level) = (map.texture.size().as_vec2(), (map.texture.levels.len() - 1) as f32);
-        let (transformed, mut count) = (map.transform != Affine2::IDENTITY, 0);
-        for (packet, place) in places.iter().enumerate() {
+    fn address<const USUAL: bool>(
+        &mut self,
+        simd: S,
+        map: &Map,
+        places: &[Coordinates<S>],
+        number: f32,
+    ) -> [u64; 2] {
+        let (filter, wrap) =
+            if USUAL { (Filter::Trilinear, [Wrap::Repeat; 2]) } else { (map.filter, map.wrap) };
+        let (texture, transformed, mut used) = (&*map.texture, map.transform != Affine2::IDENTITY, [0; 2]);
+        let (size, last_level) = (texture.size().as_vec2(), (texture.levels.len() - 1) as f32);
+        for (packet, (place, tap)) in places.iter().zip(&mut self.taps).enumerate() {
             let place = if transformed { place.transformed(&map.transform) } else { *place };
             let [mut u, mut v] = place.at;
 
@@ -102,91 +130,99 @@ impl<S: Simd> Sampler<S> {
             let (across, down) = (ux * ux + vx * vx, uy * uy + vy * vy);
             let mut area = across.max(down);
             let mut weight = floats(simd, texel::SCALE);
-            if map.filter == Filter::Anisotropic {
+            if filter == Filter::Anisotropic {
                 // The 1.01 keeps a square pixel from rounding up to two taps.
                 let taps = (area / (across.min(down).max(1.0) * 1.01)).sqrt().ceil().max(1.0).min(MAX_TAPS);
-                let active = taps.simd_gt(tap);
+                let active = taps.simd_gt(number);
                 if !active.any_true() {
                     continue;
                 }
-                let (longer, along) = (across.simd_gt(down), (tap + 0.5) / taps - 0.5);
+                let (longer, along) = (across.simd_gt(down), (number + 0.5) / taps - 0.5);
                 u += longer.select(place.per_x[0], place.per_y[0]) * along;
                 v += longer.select(place.per_x[1], place.per_y[1]) * along;
                 area = (area / (taps * taps)).max(across.min(down));
                 weight = active.select(weight / taps, floats(simd, 0.0));
             }
-            // A float's bits are a piecewise linear logarithm: within 0.04 of a level.
-            let bits = area.max(1.0).bitcast::<Ints<S>>() - 1f32.to_bits() as i32;
-            let level = match map.filter {
-                Filter::Nearest => floats(simd, 0.0),
-                _ => (bits.to_float::<Floats<S>>() * (0.5 / (1 << 23) as f32)).min(last_level),
+            // A float's bits are a piecewise linear logarithm, here with 24 bits of fraction. It is
+            // within 0.04 of a level.
+            let most = if filter == Filter::Nearest { 0 } else { (last_level as i32) << 24 };
+            let level = (area.max(1.0).bitcast::<Ints<S>>() - 1f32.to_bits() as i32).min(most);
+            let coarser = (level & 0xff_ffff).to_float::<Floats<S>>() * (weight * (1.0 / (1 << 24) as f32));
+            *tap = Tap {
+                at: [wrap[0].fold(u), 1.0 - wrap[1].fold(v)],
+                finer: level >> 24,
+                weights: [weight - coarser, coarser],
             };
-            let finer: Ints<S> = level.to_int();
-            let blend = level - finer.to_float::<Floats<S>>();
+            used[0] |= 1 << packet;
+            used[1] |= u64::from((level & 0xff_ffff).simd_gt(0).any_true()) << packet;
+        }
 
-            let (u, v) = (map.wrap[0].fold(u), 1.0 - map.wrap[1].fold(v));
-            self.footprints[count] = footprint(map, finer, u, v, weight - weight * blend);
-            self.owners[count] = packet;
-            count += 1;
-            if blend.simd_gt(0.0).any_true() {
-                self.footprints[count] = footprint(map, finer + 1, u, v, weight * blend);
-                self.owners[count] = packet;
-                count += 1;
+        let words = texture.words();
+
+        for (step, footprints) in self.footprints.iter_mut().enumerate() {
+            for packet in packets(used[step]) {
+                let Tap { at: [u, v], finer, .. } = self.taps[packet];
+                let level = finer + step as i32;
+                let [width, height] = texture.level_sizes(level);
+                let ((column, right), (row, down)) =
+                    (locate(u, width, wrap[0], filter), locate(v, height, wrap[1], filter));
+                let upper = Starts::new(words[0], texture.word_at(level, height, column, row));
+                footprints[packet] = Footprint { upper, right, down };
+            }
+            for packet in packets(used[step]) {
+                footprints[packet].upper.prefetch(words);
             }
         }
-        count
+        used
     }
 
+    /// Sets the colours of these packets to the texels of one level, or with `add` adds to them.
     #[simd]
     #[inline(never)]
-    fn fetch<const ALPHA: bool>(&self, simd: S, texture: &Texture, count: usize, colors: &mut [Colors<S>]) {
-        let words: &[f32] = bytemuck::cast_slice(&texture.texels);
-        for (footprint, &owner) in self.footprints[..count].iter().zip(&self.owners) {
-            let mut sum = colors[owner];
-            let lower = footprint.weight * footprint.down;
-            for (row, weight) in [(&footprint.upper, footprint.weight - lower), (&footprint.lower, lower)] {
-                let [left0, left1, right0, right1] = gather_at(simd, words, row);
-                let right = weight * footprint.right;
-                sum.add_texels(left0, left1, weight - right);
-                sum.add_texels(right0, right1, right);
+    fn fetch<const ALPHA: bool>(
+        &self,
+        simd: S,
+        texture: &Texture,
+        level: usize,
+        used: u64,
+        add: bool,
+        colors: &mut [Colors<S>],
+    ) {
+        let ([upper_words, lower_words], footprints) = (texture.words(), &self.footprints[level % 2]);
+        for packet in packets(used) {
+            let (Footprint { upper, right, down }, weight) =
+                (&footprints[packet], self.taps[packet].weights[level % 2]);
+            let lower_weight = weight * *down;
+            let mut sum = mix_row(gather_at(simd, upper_words, upper), weight - lower_weight, *right);
+            sum = sum + mix_row(gather_at(simd, lower_words, upper), lower_weight, *right);
+            let colors = &mut colors[packet];
+            if add {
+                sum = sum + *colors;
             }
-            colors[owner].rgb = sum.rgb;
+            colors.rgb = sum.rgb;
             if ALPHA {
-                colors[owner].alpha = sum.alpha;
+                colors.alpha = sum.alpha;
             }
         }
     }
 }
 
+/// Two neighbouring texels, of which the second has the share `right` of `weight`.
 #[inline(always)]
-fn footprint<S: Simd>(
-    map: &Map,
-    level: Ints<S>,
-    u: Floats<S>,
-    v: Floats<S>,
-    weight: Floats<S>,
-) -> Footprint<S> {
-    let ([starts, widths, heights], words) =
-        (&map.texture.level_table, bytemuck::cast_slice(&map.texture.texels));
-    let width = pick(widths, level);
-    let (column, right) = locate(u, width, map.wrap[0], map.filter);
-    let (row, down) = locate(v, pick(heights, level), map.wrap[1], map.filter);
-    let stride = width.to_int::<Ints<S>>() + 2;
-    let upper = pick(starts, level).bitcast::<Ints<S>>() + row * stride + column;
-    let (upper, lower) = (Starts::new(words, upper << 1), Starts::new(words, (upper + stride) << 1));
-    upper.prefetch(words, 0);
-    lower.prefetch(words, 0);
-    Footprint { upper, lower, right, down, weight }
+fn mix_row<S: Simd>([a, b, c, d]: [Floats<S>; 4], weight: Floats<S>, right: Floats<S>) -> Colors<S> {
+    let right = weight * right;
+    Colors::of_texels(a, b, weight - right) + Colors::of_texels(c, d, right)
 }
 
 /// The first of the two texels around a coordinate, counting the border, and the second's share.
 #[inline(always)]
 fn locate<S: Simd>(
     coordinate: Floats<S>,
-    texels: Floats<S>,
+    texels: Ints<S>,
     wrap: Wrap,
     filter: Filter,
 ) -> (Ints<S>, Floats<S>) {
+    let texels: Floats<S> = texels.to_float();
     let mut position = coordinate * texels + 0.5;
     if filter == Filter::Nearest {
         position = (position + 0.5).floor().min(texels);

@@ -30,14 +30,22 @@ impl<S: Simd> Colors<S> {
         Self { rgb: Vectors::splat(simd, color.truncate()), alpha: floats(simd, color.w) }
     }
 
-    /// Adds texels, given as the bits of their two words. `weight` must include [`SCALE`].
+    /// Texels, given as the bits of their two words, times `weight`, which must include [`SCALE`].
     #[inline(always)]
-    pub(super) fn add_texels(&mut self, first: Floats<S>, second: Floats<S>, weight: Floats<S>) {
+    pub(super) fn of_texels(first: Floats<S>, second: Floats<S>, weight: Floats<S>) -> Self {
         let (first, second) = (first.to_bits(), second.to_bits());
         // The low channel stays below the high one's last bit, so it needs no masking there.
         let rgb = Vectors::new((first >> 4).bitcast(), (first << 16 >> 4).bitcast(), (second >> 4).bitcast());
-        self.rgb += rgb * weight;
-        self.alpha += (second << 16 >> 4).bitcast::<Floats<S>>() * weight;
+        Self { rgb: rgb * weight, alpha: (second << 16 >> 4).bitcast::<Floats<S>>() * weight }
+    }
+}
+
+impl<S: Simd> std::ops::Add for Colors<S> {
+    type Output = Self;
+
+    #[inline(always)]
+    fn add(self, other: Self) -> Self {
+        Self { rgb: self.rgb + other.rgb, alpha: self.alpha + other.alpha }
     }
 }
 
