@@ -2,6 +2,7 @@
 
 mod bounds;
 mod cluster;
+mod grow;
 mod lens;
 mod lettering;
 mod mesh;

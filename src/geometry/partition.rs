@@ -7,6 +7,7 @@ use rayon::prelude::*;
 
 use super::{
     Bounds, Topology, TriangleMesh,
+    grow::grow_patches,
     meshlet::{MAX_TRIANGLES, MAX_VERTICES, VertexSet},
 };
 
@@ -14,6 +15,9 @@ use super::{
 const USUAL_TRIANGLES: usize = 80;
 /// Below this many triangles, a second thread costs more than it saves.
 const PARALLEL_TRIANGLES: usize = 8192;
+
+/// Growing is tried on this many triangles at a time.
+const REGROWN_TRIANGLES: usize = 2048;
 
 #[derive(Clone, Copy)]
 struct Entry {
@@ -32,13 +36,19 @@ pub fn partition(mesh: &TriangleMesh) -> (Vec<u32>, Vec<u32>) {
     entries.retain(|entry| entry.center.is_finite());
     let mut ends = Vec::new();
     if !entries.is_empty() {
-        split(mesh, &mut entries, 0, &mut ends);
+        split(mesh, &mut entries, 0, &mut ends, true);
     }
+
     (entries.iter().map(|entry| entry.triangle).collect(), ends)
 }
 
-fn split(mesh: &TriangleMesh, entries: &mut [Entry], start: usize, ends: &mut Vec<u32>) {
+fn split(mesh: &TriangleMesh, entries: &mut [Entry], start: usize, ends: &mut Vec<u32>, may_regrow: bool) {
     let count = entries.len();
+    if may_regrow && count <= REGROWN_TRIANGLES && mesh.topology == Topology::Triangles {
+        let first = ends.len();
+        split(mesh, entries, start, ends, false);
+        return regrow(mesh, entries, start, ends, first);
+    }
     if count <= MAX_TRIANGLES && fits(mesh, entries) {
         entries.sort_unstable_by_key(|entry| entry.triangle);
         return ends.push((start + count) as u32);
@@ -53,12 +63,34 @@ fn split(mesh: &TriangleMesh, entries: &mut [Entry], start: usize, ends: &mut Ve
     });
     let (low, high) = entries.split_at_mut(middle);
     if count < PARALLEL_TRIANGLES {
-        split(mesh, low, start, ends);
-        split(mesh, high, start + middle, ends);
+        split(mesh, low, start, ends, may_regrow);
+        split(mesh, high, start + middle, ends, may_regrow);
     } else {
         let mut high_ends = Vec::new();
-        rayon::join(|| split(mesh, low, start, ends), || split(mesh, high, start + middle, &mut high_ends));
+        rayon::join(
+            || split(mesh, low, start, ends, true),
+            || split(mesh, high, start + middle, &mut high_ends, true),
+        );
         ends.append(&mut high_ends);
+    }
+}
+
+/// Replaces the pieces from `first` on, if they are poorly filled and growing them gives fewer.
+fn regrow(mesh: &TriangleMesh, entries: &mut [Entry], start: usize, ends: &mut Vec<u32>, first: usize) {
+    let pieces = ends.len() - first;
+    if 4 * pieces <= 5 * entries.len().div_ceil(USUAL_TRIANGLES) {
+        return;
+    }
+    let triangles: Vec<_> = entries.iter().map(|entry| mesh.triangles[entry.triangle as usize]).collect();
+    let Some(patches) = grow_patches(&triangles).filter(|patches| patches.len() < pieces) else { return };
+    let (old, mut done) = (entries.to_vec(), 0);
+    ends.truncate(first);
+    for patch in patches {
+        let piece = &mut entries[done..done + patch.len()];
+        piece.iter_mut().zip(&patch).for_each(|(entry, &place)| *entry = old[place]);
+        piece.sort_unstable_by_key(|entry| entry.triangle);
+        done += patch.len();
+        ends.push((start + done) as u32);
     }
 }
 

@@ -1,0 +1,61 @@
+//! Cuts a few hundred triangles into patches by following the vertices that they share.
+//!
+//! Where a surface folds back or is thin, a plane cuts it into shreds with many vertices each, and
+//! this does better.
+
+use super::meshlet::{MAX_TRIANGLES, MAX_VERTICES};
+
+/// The triangles' places in `triangles`, patch by patch. Gives up if few vertices are shared.
+pub fn grow_patches(triangles: &[[u32; 3]]) -> Option<Vec<Vec<usize>>> {
+    // Each corner as its vertex's index above its own number, so that a vertex's corners are together.
+    let mut corners: Vec<u64> = triangles
+        .as_flattened()
+        .iter()
+        .zip(0..)
+        .map(|(&index, corner)| u64::from(index) << 32 | corner)
+        .collect();
+    corners.sort_unstable();
+    let fans: Vec<&[u64]> = corners.chunk_by(|a, b| a >> 32 == b >> 32).collect();
+    if fans.len() > triangles.len() {
+        return None;
+    }
+    let mut local = vec![[0; 3]; triangles.len()];
+    for (vertex, fan) in fans.iter().enumerate() {
+        fan.iter().for_each(|&corner| local.as_flattened_mut()[corner as u32 as usize] = vertex);
+    }
+
+    let (mut taken, mut patches) = (vec![false; triangles.len()], Vec::new());
+    let fan = |vertex: usize| fans[vertex].iter().map(|&corner| corner as u32 as usize / 3);
+    let mut vertices: Vec<usize> = Vec::new();
+    loop {
+        // Starting beside the last patch leaves few scraps between them.
+        let beside = vertices.iter().flat_map(|&vertex| fan(vertex));
+        let Some(seed) = beside.chain(0..taken.len()).find(|&triangle| !taken[triangle]) else {
+            return Some(patches);
+        };
+        let (mut patch, mut next) = (Vec::new(), 0);
+        vertices.clear();
+        vertices.push(local[seed][0]);
+        while let Some(&vertex) = vertices.get(next) {
+            for triangle in fan(vertex) {
+                let before = vertices.len();
+                if taken[triangle] || patch.len() == MAX_TRIANGLES {
+                    continue;
+                }
+                for corner in local[triangle] {
+                    if !vertices.contains(&corner) {
+                        vertices.push(corner);
+                    }
+                }
+                if vertices.len() > MAX_VERTICES {
+                    vertices.truncate(before);
+                } else {
+                    taken[triangle] = true;
+                    patch.push(triangle);
+                }
+            }
+            next += 1;
+        }
+        patches.push(patch);
+    }
+}
