@@ -49,11 +49,13 @@ impl LargeTriangle {
         let first_corner = a.as_dvec2() / f64::from(1 << SUBPIXEL_BITS);
 
         let row_bits = tile.samples.cell_height_bits();
+        // Only floors, walls and backdrops are this large, but they are most of many pictures.
+        let whole =
+            (edges[0].holds_all(tile) & edges[1].holds_all(tile) & edges[2].holds_all(tile)).all_true();
         for row in top >> row_bits..=bottom >> row_bits {
             // The cells that pass every edge at their most favourable sample form one run.
-            let y = row << (row_bits - SUBPIXEL_BITS);
-            let mut touched = 0;
-            for half in [0, LANES as i32] {
+            let (y, mut touched) = (row << (row_bits - SUBPIXEL_BITS), if whole { in_tile } else { 0 });
+            for half in [0, LANES as i32].into_iter().take_while(|_| !whole) {
                 let signs = edges[0].best(half, y) | edges[1].best(half, y) | edges[2].best(half, y);
                 touched |= signs.simd_ge(0).to_bitmask() << half;
             }
@@ -64,13 +66,25 @@ impl LargeTriangle {
             }
 
             let x = 4 * columns.start as i32;
-            let mut values = [edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y)];
             let start =
                 rise + (self.depth + self.slope.dot(IVec2::new(x, y).as_dvec2() - first_corner)) as f32;
-            let mut pixels = floats(simd, 0.0);
+            let (mut pixels, row) = (floats(simd, 0.0), row as u32);
+            if whole {
+                for column in columns {
+                    sink.cover(
+                        Cell { column, row },
+                        Mask::splat(simd, true),
+                        start + pixels * slope.x,
+                        self.id,
+                    );
+                    pixels += 4.0;
+                }
+                continue;
+            }
+            let mut values = [edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y)];
             for column in columns {
                 let covered = (values[0] | values[1] | values[2]).simd_ge(0);
-                sink.cover(Cell { column, row: row as u32 }, covered, start + pixels * slope.x, self.id);
+                sink.cover(Cell { column, row }, covered, start + pixels * slope.x, self.id);
                 for (value, edge) in values.iter_mut().zip(&edges) {
                     *value += 4 * edge.normal.x;
                 }
@@ -112,6 +126,14 @@ impl<S: Simd> Edge<S> {
     #[inline(always)]
     fn at(&self, x: i32, y: i32) -> Ints<S> {
         self.middle + self.normal.dot(IVec2::new(x, y) - MIDDLE)
+    }
+
+    /// The lanes that are inside in every cell of the tile.
+    #[inline(always)]
+    fn holds_all(&self, tile: &Tile) -> Mask<S> {
+        let last = (tile.size - 1) & IVec2::new(-4, -4 / tile.samples as i32);
+        let worst = IVec2::select(self.normal.cmplt(IVec2::ZERO), last, IVec2::ZERO);
+        self.at(worst.x, worst.y).simd_ge(0)
     }
 
     /// The highest value in each of sixteen cells of a row.

@@ -1,7 +1,7 @@
 //! A tile's depths and ids, and the work that is done on them a block at a time.
 
 use super::{
-    Cell, PixelRect, Samples,
+    Cell, PixelRect, Samples, TILE,
     grid::{BLOCK_COLUMNS, BLOCKS, STRIDE},
 };
 use crate::simd::*;
@@ -9,41 +9,46 @@ use crate::simd::*;
 /// The spare cells keep a sample's depth and id out of one cache set.
 const CELLS: usize = 4 * BLOCKS + 9;
 
-/// A block's entry in arrays of blocks, and one of its cells' entry in a [`Layer`].
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-#[repr(align(4))]
-pub struct Block {
-    index: u16,
-    cell: u16,
-}
+/// A block's entry in arrays of blocks, and above that one of its cells' entry in a [`Layer`].
+#[derive(Clone, Copy, bytemuck::Pod, bytemuck::Zeroable)]
+#[repr(transparent)]
+pub struct Block(u32);
 
 impl Block {
     #[inline(always)]
     pub fn index(self) -> usize {
-        self.index.into()
+        self.0 as usize & 0xffff
     }
 
     #[inline(always)]
     pub fn cell(self) -> usize {
-        self.cell.into()
+        self.0 as usize >> 16
     }
 
     /// The same block, `k` cells further down.
     #[inline(always)]
     pub fn part(self, k: usize) -> Self {
-        Self { cell: self.cell + (k * STRIDE) as u16, ..self }
+        Self(self.0 + ((k * STRIDE) << 16) as u32)
     }
 
     /// The x and y in the tile of each of its pixels, a byte each.
     #[inline(always)]
     pub fn pixels<S: Simd>(self, simd: S) -> Ints<S> {
-        let (lanes, row) = (lane_numbers(simd), i32::from(self.index / STRIDE as u16));
-        ((lanes & 3) | (lanes >> 2) << 8) + 4 * (i32::from(self.index) + row * (256 - STRIDE as i32))
+        static CORNERS: [i32; BLOCKS] = {
+            let (mut corners, mut k) = ([0; BLOCKS], 0);
+            while k < BLOCKS {
+                corners[k] = 4 * (k % STRIDE + k / STRIDE * 256) as i32;
+                k += 1;
+            }
+            corners
+        };
+        let lanes = lane_numbers(simd);
+        ((lanes & 3) | (lanes >> 2) << 8) + CORNERS[self.index()]
     }
 }
 
 /// Room to list any of a tile's blocks.
-pub struct Blocks(Box<[Block; BLOCK_COLUMNS * BLOCK_COLUMNS + 1]>);
+pub struct Blocks(Box<[Block; BLOCKS]>);
 
 impl Default for Blocks {
     fn default() -> Self {
@@ -56,18 +61,63 @@ impl Blocks {
         &mut *self.0
     }
 
-    /// The blocks that `rect` touches and that are wanted, each with its first cell.
+    /// The blocks that `rect` touches, each with its first cell.
     #[inline(always)]
-    pub fn list(&mut self, rect: PixelRect, samples: Samples, wanted: impl Fn(Block) -> bool) -> &[Block] {
-        let mut list = List::new(self.room());
+    pub fn within<S: Simd>(&mut self, simd: S, rect: PixelRect, samples: Samples) -> &[Block] {
+        let (first, end) = (rect.columns().start as i32, rect.columns().end as i32);
+        self.list(
+            simd,
+            rect,
+            samples,
+            #[inline(always)]
+            |columns, _| columns.simd_ge(first) & columns.simd_lt(end),
+        )
+    }
+
+    /// Those among them that were [`touch`](Layer::touch)ed, which is then forgotten.
+    #[inline(always)]
+    pub fn touched<S: Simd>(
+        &mut self,
+        simd: S,
+        rect: PixelRect,
+        samples: Samples,
+        layer: &mut Layer,
+    ) -> &[Block] {
+        self.list(
+            simd,
+            rect,
+            samples,
+            #[inline(always)]
+            |_, first| {
+                let mut any = ints(simd, 0);
+                for row in first.row..first.row + samples as u32 {
+                    any |= std::mem::take(&mut layer.touched[row as usize][first.column as usize / LANES])
+                        .load(simd);
+                }
+                any.simd_gt(0)
+            },
+        )
+    }
+
+    /// `wanted` is given sixteen blocks' columns, and the first one's first cell.
+    #[inline(always)]
+    fn list<S: Simd>(
+        &mut self,
+        simd: S,
+        rect: PixelRect,
+        samples: Samples,
+        mut wanted: impl FnMut(Ints<S>, Cell) -> Mask<S>,
+    ) -> &[Block] {
+        let (words, mut count): (&mut [i32], _) = (bytemuck::cast_slice_mut(self.room()), 0);
         for row in rect.block_rows() {
-            for column in rect.columns() {
+            for column in [0, LANES as u32] {
                 let (index, cell) = (Cell { column, row }, Cell { column, row: row * samples as u32 });
-                let block = Block { index: index.index() as u16, cell: cell.index() as u16 };
-                list.push_if(wanted(block), block);
+                let blocks = lane_numbers(simd) * 0x1_0001 + (index.index() | cell.index() << 16) as i32;
+                let room = words[count..].first_chunk_mut().expect("each row has a spare entry");
+                count += pack_where(blocks, wanted(lane_numbers(simd) + column as i32, cell), room);
             }
         }
-        list.into_slice()
+        &self.0[..count]
     }
 }
 
@@ -76,14 +126,29 @@ impl Blocks {
 pub struct Layer {
     pub depths: [FloatLanes; CELLS],
     pub ids: [IntLanes; CELLS],
+    touched: [[IntLanes; BLOCK_COLUMNS / LANES]; TILE as usize],
 }
 
 impl Layer {
     /// Whether every sample in `rect` is already nearer than `depth`.
     #[inline(always)]
     pub fn hides<S: Simd>(&self, simd: S, rect: PixelRect, samples: Samples, depth: f32) -> bool {
-        let columns = rect.columns();
-        for row in rect.cell_rows(samples) {
+        let (columns, rows) = (rect.columns(), rect.cell_rows(samples));
+        // Three cells nearly always settle it for a meshlet that shows.
+        let first = Cell { column: columns.start, row: rows.start }.index();
+        let last = Cell { column: columns.end - 1, row: rows.end - 1 }.index();
+        let middle =
+            Cell { column: (columns.start + columns.end) / 2, row: (rows.start + rows.end) / 2 }.index();
+        if self.depths[first]
+            .load(simd)
+            .min(self.depths[middle].load(simd))
+            .min(self.depths[last].load(simd))
+            .simd_le(depth)
+            .any_true()
+        {
+            return false;
+        }
+        for row in rows {
             let mut farthest = floats(simd, f32::INFINITY);
             for cell in &self.depths[Cell { column: columns.start, row }.index()..][..columns.len()] {
                 farthest = farthest.min(cell.load(simd));
@@ -95,15 +160,11 @@ impl Layer {
         true
     }
 
+    /// Notes that a cell may have samples.
     #[inline(always)]
-    pub fn has_samples<S: Simd>(&self, simd: S, block: Block, samples: Samples) -> bool {
-        let mut ids = self.ids[block.cell()].load(simd);
-        if samples == Samples::Four {
-            for k in 1..4 {
-                ids |= self.ids[block.part(k).cell()].load(simd);
-            }
-        }
-        !ids.simd_eq(0).all_true()
+    pub(super) fn touch(&mut self, Cell { column, row }: Cell) {
+        let row: &mut [i32; BLOCK_COLUMNS] = bytemuck::cast_mut(&mut self.touched[(row % TILE) as usize]);
+        row[column as usize % BLOCK_COLUMNS] = 1;
     }
 
     /// Empties the blocks that `rect` touches.
@@ -140,18 +201,18 @@ impl Layer {
     /// Takes over the samples that `next` has in these blocks. Returns whether they all lie behind ours.
     #[inline(always)]
     pub fn advance<S: Simd>(&mut self, simd: S, next: &Self, blocks: &[Block], samples: Samples) -> bool {
-        let mut in_front = Mask::splat(simd, false);
+        let mut passed = ints(simd, 0);
         for k in 0..samples as usize {
             for cell in blocks.iter().map(|block| block.part(k).cell()) {
                 let (id, next_id) = (self.ids[cell].load(simd), next.ids[cell].load(simd));
                 let found = next_id.simd_gt(0);
-                in_front |= found & id.simd_gt(0) & next.in_front(simd, self, cell);
+                passed = (found & next.in_front(simd, self, cell)).select(id | passed, passed);
                 self.depths[cell]
                     .store(found.select(next.depths[cell].load(simd), self.depths[cell].load(simd)));
                 self.ids[cell].store(found.select(next_id, id));
             }
         }
-        !in_front.any_true()
+        passed.simd_eq(0).all_true()
     }
 
     /// Where our samples are in front of those of `other`, which holds other draws.

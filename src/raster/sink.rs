@@ -70,6 +70,14 @@ impl Ties<'_> {
         tied & earlier_draw | if same_draw == 0 { 0 } else { self.earlier(same_draw, others, id) }
     }
 
+    /// Gives triangle `id` the `tied` lanes that it wins.
+    #[simd]
+    #[inline(never)]
+    fn settle<S: Simd>(&self, simd: S, tied: u64, ids: &mut IntLanes, id: i32) {
+        let wins = Mask::from_bitmask(simd, self.wins(simd, tied, ids, id));
+        ids.store(wins.select(ints(simd, id), ids.load(simd)));
+    }
+
     #[inline(never)]
     fn earlier(&self, lanes: u64, others: &IntLanes, id: i32) -> u64 {
         let own = (self.source)(id);
@@ -99,19 +107,16 @@ impl<S: Simd> Sink<S> for Nearest<'_> {
         let tied = depth.simd_eq(stored);
         if tied.any_true() {
             std::hint::cold_path();
-            let wins = Mask::from_bitmask(simd, self.ties.wins(simd, tied.to_bitmask(), ids, id));
-            ids.store(wins.select(ints(simd, id), ids.load(simd)));
+            self.ties.settle(simd, tied.to_bitmask(), ids, id);
         }
     }
 }
 
-/// Keeps the nearest triangle behind the last layer, so that a translucent mesh can be taken apart
-/// layer by layer (Everitt, "Interactive Order-Independent Transparency").
+/// [`Nearest`] for one layer of a translucent mesh, which is taken apart layer by layer (Everitt,
+/// "Interactive Order-Independent Transparency"). It notes whether another layer follows.
 pub struct Peel<'a, S: Simd> {
     nearest: Nearest<'a>,
     opaque: &'a Layer,
-    last: Option<&'a Layer>,
-    found: Mask<S>,
     /// The ids that were there already, joined by OR.
     met: Ints<S>,
 }
@@ -119,20 +124,20 @@ pub struct Peel<'a, S: Simd> {
 impl<'a, S: Simd> Peel<'a, S> {
     /// Samples behind `opaque` may be kept or not.
     #[inline(always)]
-    pub fn new(simd: S, nearest: Nearest<'a>, opaque: &'a Layer, last: Option<&'a Layer>) -> Self {
-        Self { nearest, opaque, last, found: Mask::splat(simd, false), met: ints(simd, 0) }
+    pub fn new(simd: S, nearest: Nearest<'a>, opaque: &'a Layer) -> Self {
+        Self { nearest, opaque, met: ints(simd, 0) }
     }
 
-    /// Whether any sample was found behind the last layer.
-    #[inline(always)]
-    pub fn found(&self) -> bool {
-        self.found.any_true()
-    }
-
-    /// Whether two triangles met at one sample, so that another layer follows.
+    /// Whether two triangles met at one sample.
     #[inline(always)]
     pub fn overlapped(&self) -> bool {
         self.met.simd_ne(0).any_true()
+    }
+
+    /// The same for a layer after the first.
+    #[inline(always)]
+    pub fn behind(self, last: &'a Layer) -> Behind<'a, S> {
+        Behind { found: ints(self.met.simd, 0), peel: self, last }
     }
 }
 
@@ -140,21 +145,48 @@ impl<S: Simd> Sink<S> for Peel<'_, S> {
     fn threshold(&self) -> &Layer {
         self.opaque
     }
+
     #[inline(always)]
-    fn cover(&mut self, cell: Cell, mut covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let simd = depth.simd;
-        if let Some(last) = self.last {
-            let (ids, last_depth) = (&last.ids[cell.index()], last.depths[cell.index()].load(simd));
-            covered &= ids.load(simd).simd_ne(id) & !depth.simd_gt(last_depth);
-            let tied = covered & depth.simd_eq(last_depth);
-            if tied.any_true() {
-                std::hint::cold_path();
-                covered &=
-                    !Mask::from_bitmask(simd, self.nearest.ties.wins(simd, tied.to_bitmask(), ids, id));
-            }
-        }
-        self.found |= covered;
-        self.met |= covered.select(self.nearest.layer.ids[cell.index()].load(simd), ints(simd, 0));
+    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let (simd, layer) = (depth.simd, &mut *self.nearest.layer);
+        layer.touch(cell);
+        self.met |= covered.select(layer.ids[cell.index()].load(simd), ints(simd, 0));
         self.nearest.cover(cell, covered, depth, id);
+    }
+}
+
+/// Passes on only the samples behind the last layer.
+pub struct Behind<'a, S: Simd> {
+    pub peel: Peel<'a, S>,
+    last: &'a Layer,
+    found: Ints<S>,
+}
+
+impl<S: Simd> Behind<'_, S> {
+    /// Whether there was any.
+    #[inline(always)]
+    pub fn found(&self) -> bool {
+        self.found.simd_ne(0).any_true()
+    }
+}
+
+impl<S: Simd> Sink<S> for Behind<'_, S> {
+    fn threshold(&self) -> &Layer {
+        self.peel.threshold()
+    }
+
+    #[inline(always)]
+    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let (simd, ids) = (depth.simd, &self.last.ids[cell.index()]);
+        let last_depth = self.last.depths[cell.index()].load(simd);
+        let mut behind = covered & ids.load(simd).simd_ne(id) & !depth.simd_gt(last_depth);
+        let tied = behind & depth.simd_eq(last_depth);
+        if tied.any_true() {
+            std::hint::cold_path();
+            behind &=
+                !Mask::from_bitmask(simd, self.peel.nearest.ties.wins(simd, tied.to_bitmask(), ids, id));
+        }
+        self.found = behind.select(ints(simd, 1), self.found);
+        self.peel.cover(cell, behind, depth, id);
     }
 }

@@ -39,54 +39,55 @@ impl<S: Simd> Snapped<S> {
     }
 }
 
+/// A wireframe needs the most: six triangles for each of a meshlet's, so 36 packets. With one more
+/// than an entry can name, the fields of a triangle fall in different cache sets.
+const PACKETS: usize = 65;
+
 /// Sixteen triangles as the first pass leaves them.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
 struct Candidates {
     to_second: IntLanes,
     to_third: IntLanes,
     area: IntLanes,
-    /// The corners of the first and the last cell of each box, and its number of cells.
+    /// The first and the last sample of each box, in subpixels, and its number of cells.
     first: IntLanes,
     last: IntLanes,
     cells: IntLanes,
     most_cells: i32,
 }
 
-/// Sixteen triangles. With `w1` and `w2` the weights of the second and third corners, scaled by the
-/// area, a sample is inside if `w1 > floor1`, `w2 > floor2` and `w1 + w2 < ceiling`.
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-struct Packet {
-    origin: IntLanes,
-    edge1: IntLanes,
-    edge2: IntLanes,
-    floor1: IntLanes,
-    floor2: IntLanes,
-    ceiling: IntLanes,
+/// With `w1` and `w2` the weights of a triangle's second and third corners, scaled by its area, a
+/// sample is inside if `w1 > floor1`, `w2 > floor2` and `w1 + w2 < ceiling`.
+#[derive(bytemuck::Zeroable)]
+struct Triangles {
+    origin: [IntLanes; PACKETS],
+    edge1: [IntLanes; PACKETS],
+    edge2: [IntLanes; PACKETS],
+    floor1: [IntLanes; PACKETS],
+    floor2: [IntLanes; PACKETS],
+    ceiling: [IntLanes; PACKETS],
     /// The first corner's depth, and its rise with each weight.
-    depth: FloatLanes,
-    slope1: FloatLanes,
-    slope2: FloatLanes,
-    id: IntLanes,
+    depth: [FloatLanes; PACKETS],
+    slope1: [FloatLanes; PACKETS],
+    slope2: [FloatLanes; PACKETS],
+    id: [IntLanes; PACKETS],
 }
 
 pub struct SmallTriangles {
-    /// A wireframe needs the most: six triangles for each of a meshlet's, so 36 packets.
-    packets: Box<[Packet; 64]>,
-    candidates: Box<[Candidates; 64]>,
+    triangles: Box<Triangles>,
+    candidates: Box<[Candidates; PACKETS]>,
     packet_count: usize,
+    /// A bit for each packet that has any cell.
+    live: u64,
     entries: Vec<i32>,
     entry_count: usize,
 }
 
 impl Default for SmallTriangles {
     fn default() -> Self {
-        Self {
-            packets: bytemuck::zeroed_box(),
-            candidates: bytemuck::zeroed_box(),
-            packet_count: 0,
-            entries: vec![0; 4096],
-            entry_count: 0,
-        }
+        let (packet_count, live, entry_count) = Default::default();
+        let (triangles, candidates) = (bytemuck::zeroed_box(), bytemuck::zeroed_box());
+        Self { triangles, candidates, packet_count, live, entries: vec![0; 4096], entry_count }
     }
 }
 
@@ -99,7 +100,7 @@ fn floor_of<S: Simd>(normal: Pairs<S>) -> Ints<S> {
 
 impl SmallTriangles {
     pub fn clear(&mut self) {
-        (self.packet_count, self.entry_count) = (0, 0);
+        (self.packet_count, self.live) = (0, 0);
     }
 
     /// Takes the live triangles that are small. Returns a bit for each large one near the tile.
@@ -112,15 +113,14 @@ impl SmallTriangles {
         first_id: i32,
         culled: Culled,
     ) -> u64 {
-        let (simd, bits, height_bits) =
-            (a.depth.simd, tile.samples.pitch_bits(), tile.samples.cell_height_bits());
-        let (packet, candidates) =
-            (&mut self.packets[self.packet_count], &mut self.candidates[self.packet_count]);
-        packet.depth.store(a.depth);
-        packet.slope1.store(b.depth - a.depth);
-        packet.slope2.store(c.depth - a.depth);
-        packet.origin.store(a.place.0);
-        packet.id.store(lane_numbers(simd) + first_id);
+        let (simd, bits) = (a.depth.simd, tile.samples.pitch_bits());
+        let (triangles, packet) = (&mut *self.triangles, self.packet_count % 64);
+        let candidates = &mut self.candidates[packet];
+        triangles.depth[packet].store(a.depth);
+        triangles.slope1[packet].store(b.depth - a.depth);
+        triangles.slope2[packet].store(c.depth - a.depth);
+        triangles.origin[packet].store(a.place.0);
+        triangles.id[packet].store(lane_numbers(simd) + first_id);
 
         let (to_second, to_third) = (b.place.minus(a.place), c.place.minus(a.place));
         let area = to_third.swapped().dot(to_second.times(Pairs::splat(simd, 1, -1)));
@@ -135,14 +135,11 @@ impl SmallTriangles {
         let last = end.min(Pairs::splat(simd, size.x, size.y)).minus(Pairs::splat(simd, 1, 1));
         let live = live & last.minus(first).not_negative();
 
-        let corner = Pairs::splat(simd, -1 << CELL_WIDTH_BITS, -1 << height_bits).0;
-        let (first, last) = (first.0 << bits & corner, last.0 << bits & corner);
-        let (columns, rows) =
-            ((last - first) >> (16 + CELL_WIDTH_BITS), ((last - first) & 0xffff) >> height_bits);
-        let cells =
-            (live & small & culled.keeps_areas(area)).select((columns + 1) * (rows + 1), ints(simd, 0));
-        (candidates.first, candidates.last, candidates.cells) = (first.into(), last.into(), cells.into());
-        candidates.most_cells = cells.reduce_max();
+        let (first, last, wanted) =
+            (first.0 << bits, last.0 << bits, live & small & culled.keeps_areas(area));
+        (candidates.first, candidates.last) = (first.into(), last.into());
+        candidates.cells.store(wanted.select(ints(simd, -1), ints(simd, 0)));
+        self.live |= u64::from(wanted.any_true()) << packet;
         self.packet_count += 1;
         (live & !small).to_bitmask()
     }
@@ -151,21 +148,19 @@ impl SmallTriangles {
     #[simd]
     #[inline(never)]
     pub fn list<S: Simd>(&mut self, simd: S, samples: Samples, slope_bias: f32) {
-        let (mut live, mut room) = (0, LANES);
-        for (number, candidates) in self.candidates[..self.packet_count].iter().enumerate() {
-            live |= u64::from(candidates.most_cells > 0) << number;
-            room += candidates.most_cells as usize * LANES;
+        let (triangles, candidates, mut room) = (&mut *self.triangles, &mut *self.candidates, LANES);
+        for packet in set_bits(self.live) {
+            room += LANES * candidates[packet].count_cells(simd, samples);
+        }
+        for packet in set_bits(self.live) {
+            triangles.set_up(simd, packet, &candidates[packet], slope_bias);
         }
         if self.entries.len() < room {
             self.entries.resize(room.next_power_of_two(), 0);
         }
         let (entries, mut count) = (&mut self.entries[..], 0);
-        for number in set_bits(live) {
-            self.packets[number].set_up(simd, &self.candidates[number], slope_bias);
-        }
-        for number in set_bits(live) {
-            let (packet, candidates) = (&self.packets[number], &self.candidates[number]);
-            count += packet.walk(simd, candidates, samples, number, &mut entries[count..]);
+        for packet in set_bits(self.live) {
+            count += triangles.walk(simd, packet, &candidates[packet], samples, &mut entries[count..]);
         }
         self.entry_count = count;
     }
@@ -173,51 +168,71 @@ impl SmallTriangles {
     #[simd]
     #[inline(never)]
     pub fn fill<S: Simd, K: Sink<S>>(&self, simd: S, samples: Samples, sink: K) -> K {
-        let ([x, y], mut sink) = (samples.eighths(simd), sink);
+        let ([x, y], all, mut sink) = (samples.eighths(simd), &*self.triangles, sink);
         let offsets = Pairs::new(x << (SUBPIXEL_BITS - 3), y << (SUBPIXEL_BITS - 3));
         let row_shift = samples.cell_height_bits();
         for &entry in &self.entries[..self.entry_count] {
-            let (packet, lane) = (&self.packets[(entry >> 20) as usize % 64], (entry >> 16) as usize % LANES);
-            let corner =
-                Pairs(ints(simd, entry & CORNER_BITS)).minus(Pairs(ints(simd, packet.origin.0[lane])));
-            let from_origin = offsets.plus(corner);
-            let w1 = from_origin.dot(Pairs(ints(simd, packet.edge1.0[lane])));
-            let w2 = from_origin.dot(Pairs(ints(simd, packet.edge2.0[lane])));
-            let covered = w1.simd_gt(packet.floor1.0[lane])
-                & w2.simd_gt(packet.floor2.0[lane])
-                & (w1 + w2).simd_lt(packet.ceiling.0[lane]);
-            let rise = w1.to_float::<Floats<S>>() * packet.slope1.0[lane]
-                + w2.to_float::<Floats<S>>() * packet.slope2.0[lane];
+            let number = (entry >> 16 & 0x3ff) as usize;
+            let int = |field: &[IntLanes; PACKETS]| bytemuck::cast_slice::<_, i32>(field)[number];
+            let float = |field: &[FloatLanes; PACKETS]| bytemuck::cast_slice::<_, f32>(field)[number];
+            let from_origin =
+                Pairs(offsets.0 + (entry & CORNER_BITS)).minus(Pairs(ints(simd, int(&all.origin))));
+            let w1 = from_origin.dot(Pairs(ints(simd, int(&all.edge1))));
+            let w2 = from_origin.dot(Pairs(ints(simd, int(&all.edge2))));
+            let covered = w1.simd_gt(int(&all.floor1))
+                & w2.simd_gt(int(&all.floor2))
+                & (w1 + w2).simd_lt(int(&all.ceiling));
+            let rise = w1.to_float::<Floats<S>>() * float(&all.slope1)
+                + w2.to_float::<Floats<S>>() * float(&all.slope2);
             let cell = Cell {
                 column: entry as u32 >> (16 + CELL_WIDTH_BITS),
                 row: (entry as u32 & 0xffff) >> row_shift,
             };
-            sink.cover(cell, covered, rise + packet.depth.0[lane], packet.id.0[lane]);
+            sink.cover(cell, covered, rise + float(&all.depth), int(&all.id));
         }
         sink
     }
 }
 
-impl Packet {
+/// A mask that turns a point in subpixels into the corner of its cell.
+#[inline(always)]
+fn cell_corner<S: Simd>(simd: S, samples: Samples) -> Ints<S> {
+    Pairs::splat(simd, -1 << CELL_WIDTH_BITS, -1 << samples.cell_height_bits()).0
+}
+
+impl Candidates {
+    /// Counts each box's cells where `cells` is all ones, and returns the highest count.
     #[inline(always)]
-    fn set_up<S: Simd>(&mut self, simd: S, candidates: &Candidates, slope_bias: f32) {
+    fn count_cells<S: Simd>(&mut self, simd: S, samples: Samples) -> usize {
+        let span = self.last.load(simd) - (self.first.load(simd) & cell_corner(simd, samples));
+        let (columns, rows) = (span >> (16 + CELL_WIDTH_BITS), (span & 0xffff) >> samples.cell_height_bits());
+        let cells = ((columns + 1) * (rows + 1)) & self.cells.load(simd);
+        (self.cells, self.most_cells) = (cells.into(), cells.reduce_max());
+        self.most_cells as usize
+    }
+}
+
+impl Triangles {
+    #[inline(always)]
+    fn set_up<S: Simd>(&mut self, simd: S, packet: usize, candidates: &Candidates, slope_bias: f32) {
         // Each edge's normal is the gradient of the opposite corner's weight. It points inwards,
         // whichever way the corners wind.
         let (area, zero) = (candidates.area.load(simd), Pairs::splat(simd, 0, 0));
         let turn = Pairs(area.simd_lt(0).select(Pairs::splat(simd, -1, 1).0, Pairs::splat(simd, 1, -1).0));
         let edge1 = Pairs(candidates.to_third.load(simd)).swapped().times(turn);
         let edge2 = Pairs(candidates.to_second.load(simd)).swapped().times(zero.minus(turn));
-        (self.edge1, self.edge2) = (edge1.0.into(), edge2.0.into());
-        (self.floor1, self.floor2) = (floor_of(edge1).into(), floor_of(edge2).into());
-        self.ceiling.store(area.abs() - floor_of(zero.minus(edge1).minus(edge2)));
+        (self.edge1[packet], self.edge2[packet]) = (edge1.0.into(), edge2.0.into());
+        (self.floor1[packet], self.floor2[packet]) = (floor_of(edge1).into(), floor_of(edge2).into());
+        self.ceiling[packet].store(area.abs() - floor_of(zero.minus(edge1).minus(edge2)));
 
         let per_area = 1.0 / area.abs().to_float::<Floats<S>>();
-        let (slope1, slope2) = (self.slope1.load(simd) * per_area, self.slope2.load(simd) * per_area);
-        (self.slope1, self.slope2) = (slope1.into(), slope2.into());
+        let (slope1, slope2) =
+            (self.slope1[packet].load(simd) * per_area, self.slope2[packet].load(simd) * per_area);
+        (self.slope1[packet], self.slope2[packet]) = (slope1.into(), slope2.into());
         if slope_bias != 0.0 {
-            let ([x1, y1], [x2, y2]) = (edge1.to_floats(), edge2.to_floats());
+            let ([x1, y1], [x2, y2], depth) = (edge1.to_floats(), edge2.to_floats(), &mut self.depth[packet]);
             let steepness = (slope1 * x1 + slope2 * x2).abs() + (slope1 * y1 + slope2 * y2).abs();
-            self.depth.store(self.depth.load(simd) - steepness * (slope_bias * (1 << SUBPIXEL_BITS) as f32));
+            depth.store(depth.load(simd) - steepness * (slope_bias * (1 << SUBPIXEL_BITS) as f32));
         }
     }
 
@@ -226,37 +241,38 @@ impl Packet {
     fn walk<S: Simd>(
         &self,
         simd: S,
+        packet: usize,
         candidates: &Candidates,
         samples: Samples,
-        number: usize,
         entries: &mut [i32],
     ) -> usize {
-        // A cell may be covered if each edge passes at the cell's most favourable sample.
-        let (width, height) = (1 << CELL_WIDTH_BITS, 1 << samples.cell_height_bits());
-        let (edge1, edge2) = (Pairs(self.edge1.load(simd)), Pairs(self.edge2.load(simd)));
-        let pitch = 1 << samples.pitch_bits();
-        let reach = Pairs::splat(simd, (width - pitch) / 2, (height - pitch) / 2);
-        let lowest1 = self.floor1.load(simd) - edge1.abs().dot(reach);
-        let lowest2 = self.floor2.load(simd) - edge2.abs().dot(reach);
-        let highest = self.ceiling.load(simd) + edge1.plus(edge2).abs().dot(reach);
+        let (width, height, pitch) =
+            (1 << CELL_WIDTH_BITS, 1 << samples.cell_height_bits(), 1 << samples.pitch_bits());
+        let (edge1, edge2) = (Pairs(self.edge1[packet].load(simd)), Pairs(self.edge2[packet].load(simd)));
+        let (floor1, floor2) = (self.floor1[packet].load(simd), self.floor2[packet].load(simd));
+        let (both, ceiling) = (edge1.plus(edge2), self.ceiling[packet].load(simd));
 
-        let numbers = (lane_numbers(simd) + (number * LANES) as i32) << 16;
-        let origin = Pairs(self.origin.load(simd)).plus(Pairs(numbers)).minus(Pairs::splat(
-            simd,
-            width / 2,
-            height / 2,
-        ));
-        let (first, right) = (candidates.first.load(simd), candidates.last.load(simd) & !0xffff);
-        let next_row = (first & !0xffff) - right + height;
-        let (mut entry, mut cells, mut count) = (first | numbers, candidates.cells.load(simd), 0);
+        // The box's first and last samples, from the first corner.
+        let (first, last) = (candidates.first.load(simd), candidates.last.load(simd));
+        let origin = Pairs(self.origin[packet].load(simd)).minus(Pairs::splat(simd, pitch / 2, pitch / 2));
+        let (low, high) = (Pairs(first).minus(origin), Pairs(last).minus(origin));
+
+        let numbers = (lane_numbers(simd) + (packet * LANES) as i32) << 16;
+        let (first, right) = (first & cell_corner(simd, samples), last & (-width << 16));
+        let (origin, next_row) = (origin.plus(Pairs(numbers)), (first & !0xffff) - right + height);
+        let (mut entry, mut cells, mut count) = (first | numbers, -candidates.cells.load(simd), 0);
         for _ in 0..candidates.most_cells {
-            let from_origin = Pairs(entry).minus(origin);
-            let (w1, w2) = (from_origin.dot(edge1), from_origin.dot(edge2));
-            let touched =
-                cells.simd_gt(0) & w1.simd_gt(lowest1) & w2.simd_gt(lowest2) & (w1 + w2).simd_lt(highest);
+            // A cell may be covered if each edge passes at its most favourable sample within the box.
+            let corner = Pairs(entry).minus(origin);
+            let (low, high) =
+                (corner.max(low), corner.plus(Pairs::splat(simd, width - pitch, height - pitch)).min(high));
+            let (w1, w2) =
+                (high.or_if_negative(edge1, low).dot(edge1), high.or_if_negative(edge2, low).dot(edge2));
+            let sum = low.or_if_negative(both, high).dot(both);
+            let touched = ((floor1 - w1) & (floor2 - w2) & (sum - ceiling) & cells).simd_lt(0);
             count += pack_where(entry, touched, entries[count..].first_chunk_mut().expect("room was made"));
             entry += entry.simd_lt(right).select(ints(simd, width << 16), next_row);
-            cells -= 1;
+            cells += 1;
         }
         count
     }

@@ -251,17 +251,33 @@ impl<'a> Binner<'a> {
         center: Vectors<S>,
         half: Vectors<S>,
     ) -> ([Floats<S>; 2], [Floats<S>; 2], Floats<S>) {
-        let (simd, rows) = (center.x.simd, self.placed.screen_from_model.transpose());
+        let (simd, matrix) = (center.x.simd, &self.placed.screen_from_model);
         let (mut low, mut high) = ([floats(simd, f32::INFINITY); 2], [floats(simd, f32::NEG_INFINITY); 2]);
-        let mut nearest = floats(simd, 0.0);
+        let (mut nearest, rows) = (floats(simd, 0.0), matrix.transpose());
+
+        // For each of x, y, z and w: its value at the eight corners.
+        let mut corners = [[nearest; 8]; 4];
+        for (k, values) in corners.iter_mut().enumerate() {
+            let (middle, reach) = (center.apply(rows.col(k)), half * rows.col(k).truncate());
+            let (above, below, sum, difference) =
+                (middle + reach.x, middle - reach.x, reach.y + reach.z, reach.y - reach.z);
+            *values = [
+                above + sum,
+                above - sum,
+                above + difference,
+                above - difference,
+                below + sum,
+                below - sum,
+                below + difference,
+                below - difference,
+            ];
+        }
+        let [x, y, z, w] = &corners;
         for corner in 0..8 {
-            let signs =
-                Vec3::new((corner & 1) as f32, (corner >> 1 & 1) as f32, (corner >> 2) as f32) * 2.0 - 1.0;
-            let at = center + half * signs;
-            let scale = 1.0 / at.apply(rows.w_axis);
-            let (x, y) = (at.apply(rows.x_axis) * scale, at.apply(rows.y_axis) * scale);
+            let scale = 1.0 / w[corner];
+            let (x, y) = (x[corner] * scale, y[corner] * scale);
             (low, high) = ([low[0].min(x), low[1].min(y)], [high[0].max(x), high[1].max(y)]);
-            nearest = nearest.max(at.apply(rows.z_axis) * scale);
+            nearest = nearest.max(z[corner] * scale);
         }
         (low, high, nearest)
     }

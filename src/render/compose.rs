@@ -96,26 +96,33 @@ impl Compositor {
     /// Puts spans behind what is there. `colors` gives those of each, by its place in `spans`:
     /// premultiplied by their alpha, and 0 at the block's other pixels.
     #[inline(always)]
-    pub fn add<S: Simd>(&mut self, simd: S, spans: &[Span], colors: impl Fn(usize, u16) -> Colors<S>) {
+    pub fn add<S: Simd>(
+        &mut self,
+        simd: S,
+        spans: &[Span],
+        samples: &[u64],
+        colors: impl Fn(usize, u16) -> Colors<S>,
+    ) {
         let (all_sums, zero) = (&mut *self.sums, floats(simd, 0.0));
         if self.samples == Samples::One {
             for (k, span) in spans.iter().enumerate() {
                 let sums = &mut all_sums[span.block.index()];
-                sums.add(colors(k, span.samples as u16), 1.0 - sums.covered.load(simd));
+                sums.add(colors(k, span.pixels as u16), 1.0 - sums.covered.load(simd));
             }
         } else if !self.layered {
             for (k, span) in spans.iter().enumerate() {
                 let mut share = zero;
                 for sample in 0..4 {
-                    share += sample_mask(simd, span, sample).select(floats(simd, 0.25), zero);
+                    share += sample_mask(simd, samples, span, sample).select(floats(simd, 0.25), zero);
                 }
-                all_sums[span.block.index()].add(colors(k, span.pixels()), share);
+                all_sums[span.block.index()].add(colors(k, span.pixels as u16), share);
             }
         } else {
             for (k, span) in spans.iter().enumerate() {
-                let (colors, mut share) = (colors(k, span.pixels()), zero);
+                let (colors, mut share) = (colors(k, span.pixels as u16), zero);
                 for (sample, blocked) in self.blocked[span.block.index()].iter_mut().enumerate() {
-                    let open = sample_mask(simd, span, sample).select(1.0 - blocked.load(simd), zero);
+                    let open =
+                        sample_mask(simd, samples, span, sample).select(1.0 - blocked.load(simd), zero);
                     blocked.store(blocked.load(simd) + open * colors.alpha);
                     share += open;
                 }
@@ -130,7 +137,7 @@ impl Compositor {
         let all_pixels = &mut *self.pixels;
         for (k, span) in spans.iter().enumerate() {
             let pixels = &mut all_pixels[span.block.index()];
-            pixels.store(pixels.load(simd) | bytes(k, span.samples as u16));
+            pixels.store(pixels.load(simd) | bytes(k, span.pixels as u16));
         }
     }
 
@@ -148,6 +155,6 @@ impl Compositor {
 }
 
 #[inline(always)]
-fn sample_mask<S: Simd>(simd: S, span: &Span, sample: usize) -> Mask<S> {
-    Mask::from_bitmask(simd, span.samples >> (LANES * sample) & 0xffff)
+fn sample_mask<S: Simd>(simd: S, samples: &[u64], span: &Span, sample: usize) -> Mask<S> {
+    Mask::from_bitmask(simd, samples[span.block.cell()] >> (LANES * sample) & u64::from(span.pixels))
 }

@@ -42,10 +42,10 @@ impl<S: Simd> Painter<'_, S> {
             self.shader.begin_draw(surface, lighting);
             // The spans from `painted` to `pushed` are in the batch.
             let (mut painted, mut pushed) = (0, 0);
-            while let Some(slot) = spans.get(pushed).map(|span| span.slot as usize) {
+            while let Some(slot) = spans.get(pushed).map(|span| span.slot(layer)) {
                 let end = pushed + all_spans.of(slot..slot + 1).len();
                 if let Some(next) = spans.get(end) {
-                    items.meshlet(self.pass, next.slot as usize).prefetch_for_shading();
+                    items.meshlet(self.pass, next.slot(layer)).prefetch_for_shading();
                 }
                 self.shader.begin_meshlet(
                     simd,
@@ -60,7 +60,14 @@ impl<S: Simd> Painter<'_, S> {
                     self.shader.interpolate(simd, surface, lighting);
                     if pushed < end || pushed == spans.len() || self.shader.is_full() {
                         self.shader.finish(simd, surface, lighting);
-                        compose(simd, self.shader, &spans[painted..pushed], &self.starts, self.compositor);
+                        compose(
+                            simd,
+                            self.shader,
+                            &spans[painted..pushed],
+                            all_spans,
+                            &self.starts,
+                            self.compositor,
+                        );
                         painted = pushed;
                     }
                 }
@@ -71,11 +78,12 @@ impl<S: Simd> Painter<'_, S> {
     /// Paints the sky in spans that nothing else has won.
     #[simd]
     #[inline(never)]
-    pub fn paint_sky(&mut self, simd: S, mut spans: &[Span], layer: &Layer) {
+    pub fn paint_sky(&mut self, simd: S, all_spans: &Spans, layer: &Layer) {
+        let mut spans = all_spans.of(0..1);
         while !spans.is_empty() {
             let (batch, rest) = spans.split_at(push(simd, self.shader, spans, layer, &mut self.starts));
             self.shader.finish_sky(simd, self.lighting);
-            compose(simd, self.shader, batch, &self.starts, self.compositor);
+            compose(simd, self.shader, batch, all_spans, &self.starts, self.compositor);
             spans = rest;
         }
     }
@@ -94,7 +102,9 @@ fn push<S: Simd>(
     let (mut batch, mut count) = (shader.open(), 0);
     for (span, start) in spans.iter().zip(starts) {
         let triangles = layer.ids[span.block.cell()].load(simd) & ((1 << TRIANGLE_BITS) - 1);
-        let Some(place) = batch.push(span.block.pixels(simd) | triangles << 16, span.pixels()) else { break };
+        let Some(place) = batch.push(span.block.pixels(simd) | triangles << 16, span.pixels as u16) else {
+            break;
+        };
         (*start, count) = (place as u16, count + 1);
     }
     count
@@ -106,6 +116,7 @@ fn compose<S: Simd>(
     simd: S,
     shader: &mut Shader<S>,
     spans: &[Span],
+    all_spans: &Spans,
     starts: &[u16; BATCH],
     compositor: &mut Compositor,
 ) {
@@ -121,6 +132,7 @@ fn compose<S: Simd>(
     compositor.add(
         simd,
         spans,
+        &*all_spans.samples,
         #[inline(always)]
         |k, pixels| shader.colors(simd, starts[k % BATCH].into(), pixels),
     );

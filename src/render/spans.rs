@@ -8,6 +8,7 @@
 
 use std::ops::Range;
 
+use super::compose::Compositor;
 use crate::{
     raster::{BLOCKS, Block, Blocks, Layer, Samples},
     simd::*,
@@ -19,31 +20,42 @@ const MOST_SPANS: usize = 1 << 16;
 
 /// Fragments of one meshlet in one block, at most one for each pixel.
 #[derive(Clone, Copy, bytemuck::Zeroable)]
+#[repr(align(8))]
 pub struct Span {
-    /// Sixteen bits, one a pixel, for each sample position.
-    pub samples: u64,
-    pub slot: u32,
     /// Its `cell` holds the fragments' ids, pixel by pixel.
     pub block: Block,
+    /// A bit for each pixel.
+    pub pixels: u32,
 }
 
 impl Span {
+    /// The slot of its first fragment.
     #[inline(always)]
-    pub fn pixels(&self) -> u16 {
-        let pairs = self.samples | self.samples >> 32;
-        (pairs | pairs >> 16) as u16
+    pub fn slot(self, layer: &Layer) -> usize {
+        (layer.ids[self.block.cell()].0[self.pixels.trailing_zeros() as usize % LANES] as u32
+            >> TRIANGLE_BITS) as usize
     }
 }
 
+/// A span, with its key and the number of those with that key that came before it.
+#[derive(Clone, Copy, bytemuck::Zeroable)]
+struct Ranked {
+    span: Span,
+    key: u32,
+    before: u32,
+}
+
 pub struct Spans {
-    /// Spans whose samples may belong to several slots: those being split, and what is left of them.
-    unsplit: [Box<[Span; 4 * BLOCKS]>; 2],
+    /// Spans whose fragments may belong to several slots: those being split, and what is left of them.
+    unsplit: [Box<[Span; 8192]>; 2],
     /// Blocks with more than one triangle.
     edges: Blocks,
-    /// Each span, with the number of its slot's that came before it.
-    found: Box<[(Span, u32); MOST_SPANS]>,
+    /// With four samples, those that each cell's fragments stand for: sixteen bits for each position.
+    pub samples: Box<[u64; 4 * BLOCKS]>,
+    found: Box<[Ranked; MOST_SPANS]>,
     sorted: Box<[Span; MOST_SPANS]>,
-    /// Where the spans of each slot, from `first_slot` on, start in `sorted`. Then their total.
+    /// Where the spans of each key start in `sorted`, and then their total. Each slot from
+    /// `first_slot` on has two keys, so that its whole blocks come first and fill a packet each.
     starts: Vec<u32>,
     first_slot: usize,
 }
@@ -53,6 +65,7 @@ impl Default for Spans {
         Self {
             unsplit: [bytemuck::zeroed_box(), bytemuck::zeroed_box()],
             edges: Blocks::default(),
+            samples: bytemuck::zeroed_box(),
             found: bytemuck::zeroed_box(),
             sorted: bytemuck::zeroed_box(),
             starts: Vec::new(),
@@ -65,12 +78,12 @@ impl Spans {
     /// The spans of these slots, which must be among those that were looked for.
     #[inline(always)]
     pub fn of(&self, slots: Range<usize>) -> &[Span] {
-        let start = |slot: usize| self.starts[slot - self.first_slot] as usize;
+        let start = |slot: usize| self.starts[2 * (slot - self.first_slot)] as usize;
         &self.sorted[start(slots.start)..start(slots.end)]
     }
 
-    /// Finds the spans among the `wanted` samples of these blocks, and returns whether there is any.
-    /// `slots` must hold every slot there, but may leave out the background's.
+    /// Finds the spans of these blocks, and returns whether there is any. `slots` must hold every
+    /// slot there, but may leave out the background's. What `in_front` hides is left out too.
     ///
     /// With four samples this rewrites the layer's ids, so that each cell holds one for each pixel.
     #[simd]
@@ -82,98 +95,128 @@ impl Spans {
         blocks: &[Block],
         samples: Samples,
         slots: Range<usize>,
-        wanted: impl Fn(Block) -> u64,
+        in_front: Option<&Compositor>,
     ) -> bool {
-        let ([unsplit, spare], least) = (&mut self.unsplit, i32::from(slots.start > 0));
-        let mut list = List::new(&mut **unsplit);
-        if samples == Samples::One {
-            for &block in blocks {
-                let samples = layer.ids[block.cell()].load(simd).simd_ge(least).to_bitmask() & wanted(block);
-                list.push_if(samples != 0, Span { samples, slot: 0, block });
-            }
-        } else {
-            let mut edges = List::new(self.edges.room());
-            for &block in blocks {
-                let (first, mut others) = (layer.ids[block.cell()].0[0], ints(simd, 0));
-                for k in 0..4 {
-                    others |= layer.ids[block.part(k).cell()].load(simd) ^ first;
+        let least = i32::from(slots.start > 0);
+        let mut count = match samples {
+            Samples::One => {
+                let mut list = List::new(&mut *self.unsplit[0]);
+                for &block in blocks {
+                    let pixels = layer.ids[block.cell()].load(simd).simd_ge(least).to_bitmask() as u32;
+                    list.push_if(pixels != 0, Span { block, pixels });
                 }
-                // Most blocks lie within one triangle, and then their ids are right as they are.
-                let (plain, samples) = (others.simd_eq(0).all_true(), wanted(block));
-                list.push_if(plain & (first >= least) & (samples != 0), Span { samples, slot: 0, block });
-                edges.push_if(!plain, block);
+                list.into_slice().len()
             }
-            for &block in edges.into_slice() {
-                split_samples(simd, layer, block, least, wanted(block), &mut list);
+            Samples::Four => self.merge_samples(simd, layer, blocks, least),
+        };
+        if let Some(in_front) = in_front {
+            let [all, kept] = &mut self.unsplit;
+            let mut list = List::new(&mut **kept);
+            for &span in &all[..count] {
+                let own = if samples == Samples::One {
+                    span.pixels.into()
+                } else {
+                    self.samples[span.block.cell()]
+                };
+                list.push_if(own & in_front.open_samples(simd, span.block) != 0, span);
             }
+            count = list.into_slice().len();
+            self.unsplit.reverse();
         }
 
-        // In each round a span keeps the samples of its first one's slot. This begins a counting sort.
+        self.first_slot = slots.start;
         self.starts.clear();
-        self.starts.resize(slots.len() + 1, 0);
-        let (counts, mut left, mut total) = (&mut self.starts[..], list.into_slice().len(), 0);
-        while left > 0 {
-            let mut rest = List::new(&mut **spare);
-            for (&Span { samples, block, .. }, found) in unsplit[..left].iter().zip(&mut self.found[total..])
-            {
-                let ids = &layer.ids[block.cell()];
-                let slot = ids.0[samples.trailing_zeros() as usize % LANES] >> TRIANGLE_BITS;
-                let own =
-                    (ids.load(simd) >> TRIANGLE_BITS).simd_eq(slot).to_bitmask() * 0x0001_0001_0001_0001;
-                let count = &mut counts[slot as usize - slots.start];
-                *found = (Span { samples: samples & own, slot: slot as u32, block }, *count);
-                *count += 1;
-                rest.push_if(samples & !own != 0, Span { samples: samples & !own, slot: 0, block });
-            }
-            (total, left) = (total + left, rest.into_slice().len());
-            std::mem::swap(unsplit, spare);
+        self.starts.resize(2 * slots.len() + 1, 0);
+        let mut total = 0;
+        while count > 0 {
+            let [spans, rest] = &mut self.unsplit;
+            let found = &mut self.found[total..total + count];
+            total += count;
+            count = split(simd, layer, &spans[..count], slots.start, &mut self.starts, found, rest);
+            self.unsplit.reverse();
         }
-        self.sort(slots.start, total);
+        sort(&self.found[..total], &mut self.starts, &mut self.sorted);
         total > 0
     }
 
-    /// Turns the slots' counts into their starts, and moves the spans there.
-    #[inline(never)]
-    fn sort(&mut self, first_slot: usize, total: usize) {
-        let (starts, sorted, mut next) = (&mut self.starts[..], &mut *self.sorted, 0);
-        for start in starts.iter_mut() {
-            next += std::mem::replace(start, next);
+    /// Makes one fragment of the samples that a triangle has in a pixel. Returns the number of spans.
+    #[inline(always)]
+    fn merge_samples<S: Simd>(&mut self, simd: S, layer: &mut Layer, blocks: &[Block], least: i32) -> usize {
+        let (mut list, mut edges) = (List::new(&mut *self.unsplit[0]), List::new(self.edges.room()));
+        for &block in blocks {
+            let (first, mut others) = (layer.ids[block.cell()].0[0], ints(simd, 0));
+            for k in 0..4 {
+                others |= layer.ids[block.part(k).cell()].load(simd) ^ first;
+            }
+            // Most blocks lie within one triangle, and then their ids are right as they are.
+            let plain = others.simd_eq(0).all_true();
+            self.samples[block.cell()] = u64::MAX;
+            list.push_if(plain & (first >= least), Span { block, pixels: 0xffff });
+            edges.push_if(!plain, block);
         }
-        for (span, before) in &self.found[..total] {
-            sorted[(starts[span.slot as usize - first_slot] + before) as usize % MOST_SPANS] = *span;
+        for &block in edges.into_slice() {
+            let mut cells = [floats(simd, 0.0); 4];
+            for (k, cell) in cells.iter_mut().enumerate() {
+                *cell = layer.ids[block.part(k).cell()].load(simd).bitcast();
+            }
+            let [a, b, c, d] = transpose_quarters(cells);
+            let mut left: [Ints<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
+            // Each round takes, from every pixel, the samples with the highest id that is left.
+            // Those become -1, below every id.
+            for block in (0..4).map(|round| block.part(round)) {
+                let (ids, mut samples) = (left[0].max(left[1]).max(left[2].max(left[3])).max(least), 0);
+                for (sample, left) in left.iter_mut().enumerate() {
+                    let same = left.simd_eq(ids);
+                    samples |= same.to_bitmask() << (LANES * sample);
+                    *left = same.select(ints(simd, -1), *left);
+                }
+                (layer.ids[block.cell()], self.samples[block.cell()]) = (ids.into(), samples);
+                let pairs = (samples | samples >> 32) as u32;
+                list.push_if(samples != 0, Span { block, pixels: (pairs | pairs >> 16) & 0xffff });
+            }
         }
-        self.first_slot = first_slot;
+        list.into_slice().len()
     }
 }
 
-/// Each round takes, from every pixel, the samples with the highest id that is left.
-#[inline(always)]
-fn split_samples<S: Simd>(
+/// Takes from each span the fragments of its first one's slot, and counts them by their key.
+/// Returns the number of spans that have fragments left, which are put in `rest`.
+#[simd]
+#[inline(never)]
+fn split<S: Simd>(
     simd: S,
-    layer: &mut Layer,
-    block: Block,
-    least: i32,
-    wanted: u64,
-    found: &mut List<Span>,
-) {
-    let mut cells = [floats(simd, 0.0); 4];
-    for (k, cell) in cells.iter_mut().enumerate() {
-        *cell = layer.ids[block.part(k).cell()].load(simd).bitcast();
+    layer: &Layer,
+    spans: &[Span],
+    first_slot: usize,
+    counts: &mut [u32],
+    found: &mut [Ranked],
+    rest: &mut [Span; 8192],
+) -> usize {
+    for (&span, found) in spans.iter().zip(&mut *found) {
+        let slot = span.slot(layer);
+        let own = (layer.ids[span.block.cell()].load(simd) >> TRIANGLE_BITS).simd_eq(slot as i32).to_bitmask()
+            as u32;
+        (found.span.pixels, found.key) = (own, slot as u32);
     }
-    let [a, b, c, d] = transpose_quarters(cells);
-    let mut left: [Ints<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
-    for round in 0..4 {
-        // A sample that is taken becomes -1, below every id.
-        let (ids, mut samples) = (left[0].max(left[1]).max(left[2].max(left[3])).max(least), 0);
-        for (sample, left) in left.iter_mut().enumerate() {
-            let same = left.simd_eq(ids);
-            samples |= same.to_bitmask() << (LANES * sample);
-            *left = same.select(ints(simd, -1), *left);
-        }
-        layer.ids[block.part(round).cell()].store(ids);
-        found.push_if(
-            samples & wanted != 0,
-            Span { samples: samples & wanted, slot: 0, block: block.part(round) },
-        );
+    let mut rest = List::new(rest);
+    for (&Span { block, pixels }, found) in spans.iter().zip(found) {
+        let own = found.span.pixels;
+        let key = 2 * (found.key as usize - first_slot) + usize::from(pixels & own != 0xffff);
+        *found = Ranked { span: Span { block, pixels: pixels & own }, key: key as u32, before: counts[key] };
+        counts[key] += 1;
+        rest.push_if(pixels & !own != 0, Span { block, pixels: pixels & !own });
+    }
+    rest.into_slice().len()
+}
+
+/// The rest of a counting sort: turns the keys' counts into their starts, and moves the spans there.
+#[inline(never)]
+fn sort(found: &[Ranked], starts: &mut [u32], sorted: &mut [Span; MOST_SPANS]) {
+    let mut next = 0;
+    for start in starts.iter_mut() {
+        next += std::mem::replace(start, next);
+    }
+    for &Ranked { span, key, before } in found {
+        sorted[(starts[key as usize] + before) as usize % MOST_SPANS] = span;
     }
 }

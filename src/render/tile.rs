@@ -92,11 +92,11 @@ impl Worker {
         self.shaded.clear(rect, tile.samples);
 
         let rect = if sky { PixelRect::whole(tile) } else { self.items.rect(0..blended.start) };
-        let blocks = self.blocks.list(rect, tile.samples, |_| true);
+        let blocks = self.blocks.within(simd, rect, tile.samples);
         let slots = usize::from(!sky)..self.items.slots.len();
-        self.spans.find(simd, &mut self.opaque, blocks, tile.samples, slots, |_| u64::MAX);
+        self.spans.find(simd, &mut self.opaque, blocks, tile.samples, slots, None);
         if sky {
-            painter.paint_sky(simd, self.spans.of(0..1), &self.opaque);
+            painter.paint_sky(simd, &self.spans, &self.opaque);
         }
         painter.paint(simd, &self.items, &self.items.runs[..blended.start], &self.spans, &self.opaque);
         self.opaque.clear(rect, tile.samples);
@@ -110,14 +110,9 @@ impl Worker {
         let (samples, rect) = (painter.tile.samples, self.items.rect(runs.clone()));
         self.items.queue(runs.clone(), &mut self.queue);
         for depth in 0.. {
-            let found = self.find_layer(simd, painter, depth == 0);
+            self.find_layer(simd, painter, depth == 0);
             let Self { items, opaque, peeled, shaded, spans, .. } = self;
-            let blocks = self.blocks.list(
-                if found { rect } else { PixelRect::EMPTY },
-                samples,
-                #[inline(always)]
-                |block| peeled.has_samples(simd, block, samples),
-            );
+            let blocks = self.blocks.touched(simd, rect, samples, peeled);
             if items.first_blended() > 0 {
                 peeled.hide_behind(simd, opaque, blocks, samples);
             }
@@ -125,16 +120,8 @@ impl Worker {
                 peeled.clear_blocks(blocks, samples);
                 return false;
             }
-            let (slots, deep) = (items.slots_of(runs.clone()), self.layers_shaded >= DEEP);
-            let seen = spans.find(
-                simd,
-                peeled,
-                blocks,
-                samples,
-                slots,
-                #[inline(always)]
-                |block| if deep { painter.compositor.open_samples(simd, block) } else { u64::MAX },
-            );
+            let in_front = (self.layers_shaded >= DEEP).then_some(&*painter.compositor);
+            let seen = spans.find(simd, peeled, blocks, samples, items.slots_of(runs.clone()), in_front);
             painter.paint(simd, items, &items.runs[runs.clone()], spans, peeled);
             peeled.clear_blocks(blocks, samples);
             self.layers_shaded += usize::from(seen);
@@ -146,9 +133,9 @@ impl Worker {
     }
 
     /// Rasterizes the next layer, and leaves in the queue the items that may be behind it.
-    /// Returns whether it has any sample.
+
     #[inline(always)]
-    fn find_layer<S: Simd>(&mut self, simd: S, painter: &Painter<S>, first: bool) -> bool {
+    fn find_layer<S: Simd>(&mut self, simd: S, painter: &Painter<S>, first: bool) {
         let (Self { items, queue, tools, opaque, peeled, shaded, .. }, &Painter { pass, tile, .. }) =
             (self, painter);
         let source = |id| items.source(pass, id);
@@ -157,18 +144,22 @@ impl Worker {
             let queued = queue[position];
             let (item, ties) = (items.item(queued), &items.ties(queued, &source));
             let waits = kept > 0 && peeled.hides(simd, item.rect, tile.samples, item.nearest);
-            let mut peel =
-                Peel::new(simd, Nearest { layer: peeled, ties }, opaque, (!first).then_some(shaded));
+            let mut found = waits;
             if !(waits || covered && opaque.hides(simd, item.rect, tile.samples, item.nearest)) {
-                peel = items.rasterize(simd, queued, pass, tile, tools, peel);
+                let mut peel = Peel::new(simd, Nearest { layer: peeled, ties }, opaque);
+                (found, peel) = if first {
+                    (true, items.rasterize(simd, queued, pass, tile, tools, peel))
+                } else {
+                    let behind = items.rasterize(simd, queued, pass, tile, tools, peel.behind(shaded));
+                    (behind.found(), behind.peel)
+                };
+                overlapped |= peel.overlapped();
             }
-            overlapped |= peel.overlapped();
             queue[kept] = Queued { waits, ..queued };
-            kept += usize::from(waits || peel.found());
+            kept += usize::from(found);
         }
         queue.truncate(kept);
         // Where no two triangles met, all that was drawn is in this layer.
         queue.retain(|queued| overlapped || queued.waits);
-        kept > 0
     }
 }

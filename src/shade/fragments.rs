@@ -21,10 +21,11 @@ pub struct Fragments<S: Simd> {
     pub in_map: Vectors<S>,
     pub texels: Starts,
     pub n_dot_v: Floats<S>,
-    /// 1 over the distance to the current light.
+    /// For the current point light: 1 over its distance, and how far it is above the surface.
     pub nearness: Floats<S>,
-    /// For the current light, or 0 where it has no highlight.
-    pub n_dot_h_squared: Floats<S>,
+    pub rise: Floats<S>,
+    /// For the current light, as the first over twice the second.
+    pub n_dot_h_squared: [Floats<S>; 2],
     /// The light so far that the base colour reflects.
     pub diffuse: Vectors<S>,
     /// The light so far that the specular colour reflects.
@@ -70,7 +71,8 @@ impl<S: Simd> Fragments<S> {
             texels: Starts::default(),
             in_map: vector,
             n_dot_v: zero,
-            n_dot_h_squared: zero,
+            n_dot_h_squared: [zero; 2],
+            rise: zero,
             diffuse: vector,
             specular: vector,
             steps: [vector; 2],

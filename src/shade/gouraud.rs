@@ -106,6 +106,7 @@ impl<S: Simd> Gouraud<S> {
             simd,
             surface,
             if round.filtered.is_some() { Vec3::ZERO } else { lighting.ambient },
+            false,
             vertices,
             #[inline(always)]
             |vertices| {

@@ -19,12 +19,15 @@ pub fn begin<S: Simd>(
     simd: S,
     surface: &Surface,
     ambient: Vec3,
+    unit_normals: bool,
     fragments: &mut [Fragments<S>],
     to_eye: impl Fn(&Fragments<S>) -> Vectors<S>,
 ) {
     let needs_eye = surface.has_highlights() || surface.reflects();
     for fragments in fragments.iter_mut() {
-        fragments.normal = fragments.normal.normalize();
+        if !unit_normals {
+            fragments.normal = fragments.normal.normalize();
+        }
         fragments.diffuse = Vectors::splat(simd, ambient);
         if needs_eye {
             fragments.to_eye = to_eye(fragments).normalize();
@@ -48,88 +51,101 @@ pub fn add_light<S: Simd>(
     filtered: bool,
     fragments: &mut [Fragments<S>],
 ) {
+    let lamp = Lamp { surface, light, filtered };
     match light.origin {
-        Origin::Direction(direction) => shine(
-            surface,
-            (1 << fragments.len()) - 1,
-            fragments,
-            #[inline(always)]
-            |_| Vectors::splat(simd, direction),
-            #[inline(always)]
-            |fragments| filter(light, filtered, fragments, Vectors::splat(simd, light.power)),
-        ),
+        Origin::Direction(direction) => {
+            let to_light = Vectors::splat(simd, direction);
+            lamp.shine::<S, false>(
+                (1 << fragments.len()) - 1,
+                fragments,
+                #[inline(always)]
+                |fragments| (to_light, fragments.normal.dot(to_light), to_light.dot(fragments.to_eye)),
+            );
+        }
         Origin::Position(position) => {
             let (position, mut facing) = (Vectors::splat(simd, position), 0);
-            for (packet, fragments) in fragments.iter().enumerate() {
-                let rise = (position - fragments.position).dot(fragments.normal);
-                facing |= u64::from(rise.simd_gt(0.0).any_true()) << packet;
+            for (packet, fragments) in fragments.iter_mut().enumerate() {
+                let offset = position - fragments.position;
+                (fragments.rise, fragments.nearness) = (offset.dot(fragments.normal), offset.dot(offset));
+                facing |= u64::from(fragments.rise.simd_gt(0.0).any_true()) << packet;
             }
             for packet in set_bits(facing) {
-                let offset = position - fragments[packet].position;
-                fragments[packet].nearness = 1.0 / (offset.dot(offset) + 1e-30).sqrt();
+                fragments[packet].nearness = 1.0 / (fragments[packet].nearness + 1e-30).sqrt();
             }
-            shine(
-                surface,
+            lamp.shine::<S, true>(
                 facing,
                 fragments,
                 #[inline(always)]
-                |fragments| (position - fragments.position) * fragments.nearness,
-                #[inline(always)]
-                |fragments| {
-                    let falloff = fragments.nearness * fragments.nearness;
-                    filter(light, filtered, fragments, Vectors::splat(simd, light.power) * falloff)
+                |&Fragments { position: at, to_eye, rise, nearness, .. }| {
+                    ((position - at) * nearness, rise * nearness, (position - at).dot(to_eye) * nearness)
                 },
             );
         }
     }
 }
 
-#[inline(always)]
-fn filter<S: Simd>(
-    light: &ViewLight,
+/// One light on one surface.
+struct Lamp<'a> {
+    surface: &'a Surface<'a>,
+    light: &'a ViewLight,
     filtered: bool,
-    fragments: &Fragments<S>,
-    power: Vectors<S>,
-) -> Vectors<S> {
-    if filtered { beam::arriving(light, fragments, power) } else { power }
 }
 
-/// Adds to the sums of the packets whose bits are set, given L and E.
-#[inline(always)]
-fn shine<S: Simd>(
-    surface: &Surface,
-    packets: u64,
-    fragments: &mut [Fragments<S>],
-    to_light: impl Fn(&Fragments<S>) -> Vectors<S>,
-    power: impl Fn(&Fragments<S>) -> Vectors<S>,
-) {
-    let (pbr, highlights) = (surface.shading == Shading::Pbr, surface.has_highlights());
-    let (exponent, mut shining) = (Exponent::new(surface.material.shininess / 2.0), 0);
-    for packet in set_bits(packets) {
-        let fragments = &mut fragments[packet];
-        let (to_light, power) = (to_light(fragments), power(fragments));
-        let n_dot_l = fragments.normal.dot(to_light);
-        fragments.diffuse += power * n_dot_l.max(0.0);
-        if pbr {
-            fragments.specular += power * pbr::highlight(fragments, to_light, n_dot_l);
-        } else if highlights {
+impl Lamp<'_> {
+    /// E times `strength`. A `POINT` light weakens with the square of its distance.
+    #[inline(always)]
+    fn scaled<S: Simd, const POINT: bool>(
+        &self,
+        fragments: &Fragments<S>,
+        strength: Floats<S>,
+    ) -> Vectors<S> {
+        let strength = if POINT { strength * (fragments.nearness * fragments.nearness) } else { strength };
+        let light = Vectors::splat(strength.simd, self.light.power) * strength;
+        if self.filtered { beam::arriving(self.light, fragments, light) } else { light }
+    }
+
+    /// Adds to the sums of the packets whose bits are set. `aim` gives L, N.L and L.V.
+    #[inline(always)]
+    fn shine<S: Simd, const POINT: bool>(
+        &self,
+        packets: u64,
+        fragments: &mut [Fragments<S>],
+        aim: impl Fn(&Fragments<S>) -> (Vectors<S>, Floats<S>, Floats<S>),
+    ) {
+        let (pbr, highlights) = (self.surface.shading == Shading::Pbr, self.surface.has_highlights());
+        if pbr || !highlights {
+            for packet in set_bits(packets) {
+                let fragments = &mut fragments[packet];
+                let (to_light, n_dot_l, _) = aim(fragments);
+                fragments.diffuse += self.scaled::<S, POINT>(fragments, n_dot_l.max(0.0));
+                if pbr {
+                    let power = self.scaled::<S, POINT>(fragments, floats(n_dot_l.simd, 1.0));
+                    fragments.specular += power * pbr::highlight(fragments, to_light, n_dot_l);
+                }
+            }
+            return;
+        }
+        let (exponent, mut shining) = (Exponent::new(self.surface.material.shininess / 2.0), 0);
+        for packet in set_bits(packets) {
+            let fragments = &mut fragments[packet];
+            let (_, n_dot_l, l_dot_v) = aim(fragments);
+            fragments.diffuse += self.scaled::<S, POINT>(fragments, n_dot_l.max(0.0));
             // N.H = (N.L + N.V) / |L + V|, and |L + V|^2 = 2 + 2 L.V, so H itself is never needed.
             let (sum, zero) = (n_dot_l + fragments.n_dot_v, floats(n_dot_l.simd, 0.0));
-            let square = n_dot_l.min(sum).simd_gt(0.0).select(sum * sum, zero);
-            fragments.n_dot_h_squared = square / (to_light.dot(fragments.to_eye) * 2.0 + 2.0).max(1e-12);
+            let (above, below) = (n_dot_l.min(sum).simd_gt(0.0).select(sum * sum, zero), l_dot_v + 1.0);
+            fragments.n_dot_h_squared = [above, below];
+            shining |= u64::from(above.simd_gt(below * (1.999 * exponent.faintest)).any_true()) << packet;
         }
-    }
-    if pbr || !highlights {
-        return;
-    }
-    // The power is dear and most packets have no highlight, so it has a loop of its own.
-    for packet in set_bits(packets) {
-        shining |=
-            u64::from(fragments[packet].n_dot_h_squared.simd_gt(exponent.faintest).any_true()) << packet;
-    }
-    for packet in set_bits(shining) {
-        let fragments = &mut fragments[packet];
-        fragments.specular += power(fragments) * exponent.raise(fragments.n_dot_h_squared);
+        // The power is dear and most packets have no highlight, so it has loops of its own.
+        for packet in set_bits(shining) {
+            let [above, below] = &mut fragments[packet].n_dot_h_squared;
+            *above /= (*below + *below).max(1e-12);
+        }
+        for packet in set_bits(shining) {
+            let fragments = &mut fragments[packet];
+            fragments.specular +=
+                self.scaled::<S, POINT>(fragments, exponent.raise(fragments.n_dot_h_squared[0]));
+        }
     }
 }
 

@@ -24,6 +24,9 @@ pub struct Planes {
     normal: [Triples; 3],
     uv: [Triples; 2],
     color: [Triples; 4],
+    /// Whether each triangle has one normal all over. Those are then here, at unit length.
+    pub flat: bool,
+    face_normal: Triples,
 }
 
 /// Sixteen triangles' planes for the area, and for the second and third weights times that.
@@ -55,7 +58,8 @@ impl Planes {
         if !surface.has_planes() || fitted.projector.is_some_and(|projector| !projector.is_linear()) {
             return false;
         }
-        let (one, reach) = (floats(simd, 1.0), rays.step.abs() * reach);
+        let reach = rays.step.abs() * reach;
+        self.flat = true;
         for (packet, triangles) in meshlet.triangles.iter().enumerate() {
             let rows = corner_rows(triangles.load(simd));
             let corners = Varying::lookup(simd, &tables.positions, rows);
@@ -81,17 +85,17 @@ impl Planes {
             self.area.store(packet, weights.0[0]);
             self.z.store(packet, weights.plane(&corners, 2));
             if surface.shading == Shading::Flat {
-                let (normal, zero) = (xyz(corners.to_second).cross(xyz(corners.to_third)) * scale, one * 0.0);
-                for (planes, &value) in self.normal.iter_mut().zip(&[normal.x, normal.y, normal.z]) {
-                    planes.store(packet, Vectors::new(zero, zero, value));
-                }
+                self.face_normal
+                    .store(packet, (xyz(corners.to_second).cross(xyz(corners.to_third)) * scale).normalize());
             } else if surface.has_normals() {
-                let (normals, side) = (Varying::lookup(simd, &tables.normals, rows), fitted.side(volume));
+                let normals = Varying::lookup(simd, &tables.normals, rows);
+                let side = if surface.two_sided { fitted.side(volume) } else { floats(simd, 1.0) };
                 for (k, planes) in self.normal.iter_mut().enumerate() {
-                    planes.store(
-                        packet,
-                        weights.plane(&normals, k) * if surface.two_sided { side } else { one },
-                    );
+                    planes.store(packet, weights.plane(&normals, k) * side);
+                }
+                self.flat &= (xyz(normals.to_second).is_zero() & xyz(normals.to_third).is_zero()).all_true();
+                if self.flat {
+                    self.face_normal.store(packet, xyz(normals.first) * side);
                 }
             }
             if fitted.projector.is_some() {
@@ -119,8 +123,13 @@ impl Planes {
         let Interpolator { surface, tables, rays, fitted } = *source;
         corners.find_triangles(simd, places);
 
-        // A normal's length does not matter, so it needs no division.
-        if surface.has_normals() {
+        if surface.has_normals() && self.flat {
+            corners.each_triangle(
+                #[inline(always)]
+                |k, rows| fragments[k].normal = self.face_normal.lookup(simd, rows),
+            );
+        } else if surface.has_normals() {
+            // A normal's length does not matter, so it needs no division.
             corners.each_triangle(
                 #[inline(always)]
                 |k, rows| {

@@ -48,6 +48,8 @@ pub struct Shader<S: Simd> {
     interpolated: usize,
     /// The number of packets in `output`.
     finished: usize,
+    /// Whether any normal in the batch may not be of unit length.
+    scaled_normals: bool,
     fragments: [Fragments<S>; BATCH_PACKETS],
     uvs: [Coordinates<S>; BATCH_PACKETS],
     lookups: Lookups<S>,
@@ -103,6 +105,7 @@ impl<S: Simd> Shader<S> {
             len: 0,
             interpolated: 0,
             finished: 0,
+            scaled_normals: false,
             fragments: [Fragments::new(simd); _],
             uvs: [Coordinates::sharp(floats(simd, 0.0), floats(simd, 0.0)); _],
             lookups: Lookups::new(simd),
@@ -164,6 +167,7 @@ impl<S: Simd> Shader<S> {
         ints(simd, places[self.len - 1]).store_slice(&mut places[self.len..][..LANES]);
         (self.len, self.interpolated) = (packets.end * LANES, packets.end);
 
+        self.scaled_normals |= !(self.method == Method::Planes && self.planes.flat);
         let Self { places, corners, fragments, uvs, rays, .. } = self;
         for (fragments, places) in fragments[packets.clone()].iter_mut().zip(&places[packets.clone()]) {
             fragments.ray = rays.at(places.load(simd));
@@ -182,7 +186,8 @@ impl<S: Simd> Shader<S> {
     /// Runs the remaining stages, and empties the batch.
     #[inline(always)]
     pub fn finish(&mut self, simd: S, surface: &Surface, lighting: &Lighting) {
-        let count = std::mem::take(&mut self.interpolated);
+        let (count, unit_normals) =
+            (std::mem::take(&mut self.interpolated), !std::mem::take(&mut self.scaled_normals));
         (self.len, self.finished) = (0, count);
         let (material, effects) = (surface.material, surface.material.effects.as_deref());
         let batch = &mut Textured {
@@ -214,6 +219,7 @@ impl<S: Simd> Shader<S> {
                 simd,
                 surface,
                 lighting.ambient,
+                unit_normals,
                 batch.fragments,
                 #[inline(always)]
                 |fragments| self.rays.to_eye(fragments.ray),
@@ -327,6 +333,11 @@ impl<S: Simd> Shader<S> {
     /// The premultiplied colours from `start` on, each back in the lane that it was pushed from.
     #[inline(always)]
     pub fn colors(&self, simd: S, start: usize, lanes: u16) -> Colors<S> {
+        if lanes == u16::MAX && start.is_multiple_of(LANES) {
+            let ([red, green, blue, alpha], packet) = (&self.output, start % BATCH / LANES);
+            let rgb = Vectors::new(red[packet].load(simd), green[packet].load(simd), blue[packet].load(simd));
+            return Colors { rgb, alpha: alpha[packet].load(simd) };
+        }
         let rgb = Vectors::new(
             self.channel(simd, 0, start, lanes),
             self.channel(simd, 1, start, lanes),

@@ -34,7 +34,10 @@ pub use long_table::{Chosen, TripleRows, Triples, Words};
 pub use math::FloatMath;
 pub use pack::{pack, pack_where, unpack};
 pub use pairs::Pairs;
-pub use shuffle::{Starts, gather_at, gather_quads, pick, pick_quads, prefetch_whole, transpose_quarters};
+pub use shuffle::{
+    Starts, gather_at, gather_quads, load_quads, pick, pick_quads, prefetch_whole, transpose_quarters,
+    transpose_within_quarters,
+};
 pub use table::{RowList, Rows, Table};
 pub use vector::Vectors;
 

@@ -71,7 +71,13 @@ pub fn gather_quads<S: Simd>(words: &[f32], starts: Ints<S>) -> [Floats<S>; 4] {
 ///
 /// Sixteen 128-bit loads and a transpose cost a fraction of four hardware gathers.
 #[inline(always)]
-pub fn gather_at<S: Simd>(
+pub fn gather_at<S: Simd>(simd: S, words: &[f32], starts: &Starts) -> [Floats<S>; 4] {
+    transpose_within_quarters(load_quads(simd, words, starts))
+}
+
+/// Quarter `j` of result `i` is the four words of lane `4 * j + i`.
+#[inline(always)]
+pub fn load_quads<S: Simd>(
     simd: S,
     words: &[f32],
     Starts { starts: IntLanes(starts), last }: &Starts,
@@ -85,12 +91,12 @@ pub fn gather_at<S: Simd>(
             })
         };
     }
-    transpose_within_quarters([
+    [
         join([quad!(0), quad!(4), quad!(8), quad!(12)]),
         join([quad!(1), quad!(5), quad!(9), quad!(13)]),
         join([quad!(2), quad!(6), quad!(10), quad!(14)]),
         join([quad!(3), quad!(7), quad!(11), quad!(15)]),
-    ])
+    ]
 }
 
 #[cfg(target_arch = "x86_64")]
@@ -208,7 +214,7 @@ pub fn transpose_quarters<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 
 
 /// Transposes the 4 x 4 matrix that the vectors form in each quarter.
 #[inline(always)]
-pub(super) fn transpose_within_quarters<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
+pub fn transpose_within_quarters<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
     let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_within_quarters(a, c), zip_within_quarters(b, d));
     let ((x, y), (z, w)) = (zip_within_quarters(ac_low, bd_low), zip_within_quarters(ac_high, bd_high));
     [x, y, z, w]

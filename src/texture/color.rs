@@ -45,9 +45,12 @@ impl ColorSpace {
     pub(crate) fn encode<S: Simd>(self, Vectors { x, y, z }: Vectors<S>, alpha: Ints<S>) -> Ints<S> {
         let display = match self {
             Self::Linear => Vectors::new(encode_srgb(x), encode_srgb(y), encode_srgb(z)),
-            Self::Display => Vectors::new(x, y, z).min(1.0) * Vec3::splat(255.0),
+            Self::Display => Vectors::new(x, y, z).min(1.0) * Vec3::splat(255.0) + Vec3::splat(0.5),
         };
-        display.x.round_small() | display.y.round_small() << 8 | display.z.round_small() << 16 | alpha << 24
+        display.x.to_int::<Ints<S>>()
+            | display.y.to_int::<Ints<S>>() << 8
+            | display.z.to_int::<Ints<S>>() << 16
+            | alpha << 24
     }
 }
 
@@ -56,21 +59,21 @@ pub fn srgb(red: f32, green: f32, blue: f32) -> Vec3 {
     ColorSpace::Linear.decode(Vec3::new(red, green, blue))
 }
 
-/// Linear light from 0 up to sRGB 0..255, within 0.025 of a step.
+/// Linear light from 0 up to sRGB 0..255, within 0.025 of a step, plus the half that rounds it.
 ///
 /// The curve is cut where x + 2^-8 is a power of two, so that sum's exponent picks a minimax cubic.
 #[inline(always)]
 fn encode_srgb<S: Simd>(linear: Floats<S>) -> Floats<S> {
     /// By the exponent's three low bits, which makes the darkest piece the last.
     const CUBICS: [[f32; 4]; 8] = [
-        [-0.712_322_2, 4_176.53, -214_180.97, 5_814_286.0],
-        [5.961_38, 2_379.349_6, -47_260.7, 505_920.97],
-        [13.930_531_5, 1_489.967_5, -13_325.903, 64_570.055],
-        [24.094_858, 965.854_43, -4_115.877, 9_522.104],
-        [37.381_157, 635.671_2, -1_323.360_6, 1_497.099_4],
-        [54.938_11, 421.358_58, -433.633_27, 242.612_61],
-        [78.257_94, 280.269_23, -143.405_62, 39.899_84],
-        [0.022_391_079, 3_167.585, 106_721.68, -22_417_088.0],
+        [-0.212_322_2, 4_176.53, -214_180.97, 5_814_286.0],
+        [6.461_38, 2_379.349_6, -47_260.7, 505_920.97],
+        [14.430_531_5, 1_489.967_5, -13_325.903, 64_570.055],
+        [24.594_858, 965.854_43, -4_115.877, 9_522.104],
+        [37.881_157, 635.671_2, -1_323.360_6, 1_497.099_4],
+        [55.438_11, 421.358_58, -433.633_27, 242.612_61],
+        [78.757_94, 280.269_23, -143.405_62, 39.899_84],
+        [0.522_391_1, 3_167.585, 106_721.68, -22_417_088.0],
     ];
     // Anything brighter rounds to 255 too.
     let x = linear.min(0.996);

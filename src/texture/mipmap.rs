@@ -11,7 +11,7 @@ use std::{
 use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
-use super::texel::{self, Texel};
+use super::texel::{Format, Texel};
 use crate::simd::*;
 
 /// A strip's row is one cache line: this many texels, and a copy of the next strip's first.
@@ -25,6 +25,7 @@ type Row = [Texel; STRIP + 1];
 /// pairs of neighbours, in two cache lines that follow each other.
 pub struct Texture {
     lines: Vec<IntLanes>,
+    pub(super) format: Format,
     pub(super) levels: Vec<Level>,
     /// The levels' starts, as the bits of integers.
     starts: FloatLanes,
@@ -53,8 +54,8 @@ impl Level {
     }
 
     /// Coordinates count the border, so they start at 1.
-    fn texel(self, rows: &[Row], x: usize, y: usize) -> Vec4 {
-        texel::unpack(rows[self.start + x / STRIP * self.strip_rows() + y][x % STRIP])
+    fn texel(self, rows: &[Row], x: usize, y: usize) -> Texel {
+        rows[self.start + x / STRIP * self.strip_rows() + y][x % STRIP]
     }
 }
 
@@ -84,18 +85,23 @@ impl Texture {
                 average(larger, pair[0], &across[x as usize], &down[y as usize])
             });
         }
-        let translucent = rows[..levels[0].end()]
-            .par_iter()
-            .any(|row| row.iter().any(|&texel| texel::unpack(texel).w < 1.0));
+        let (least, most) = range(&rows[..levels[0].end()]);
+        let format = if most.max_element() <= 1.0 { Format::Fixed } else { Format::Float };
+        if format == Format::Fixed {
+            rows.par_iter_mut().with_min_len(4096).for_each(|row| {
+                *row = row.map(|texel| format.pack(Format::Float.unpack(texel).min(Vec4::ONE)))
+            });
+        }
         let start = |level: usize| levels[level.min(levels.len() - 1)].start * (STRIP + 1);
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
             lines,
+            format,
             starts: FloatLanes(std::array::from_fn(|level| f32::from_bits(start(level) as u32))),
             levels,
             stride: None,
             slopes: OnceLock::new(),
-            translucent,
+            translucent: least.w < 1.0,
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
         }
     }
@@ -106,7 +112,7 @@ impl Texture {
         let stride = size.x as usize + 2;
         self.levels.clear();
         self.levels.push(Level { start: 0, size });
-        (self.starts, self.stride) = (FloatLanes::default(), Some(stride));
+        (self.starts, self.stride, self.format) = (FloatLanes::default(), Some(stride), Format::Float);
         let needed = (stride * (size.y as usize + 2)).div_ceil(STRIP + 1);
         if self.lines.len() < needed {
             self.lines = bytemuck::zeroed_vec(needed.next_power_of_two());
@@ -164,7 +170,11 @@ impl Texture {
     }
 
     fn texel(&self, level: Level, at: UVec2) -> Vec4 {
-        level.texel(bytemuck::cast_slice(&self.lines), at.x as usize + 1, at.y as usize + 1)
+        self.format.unpack(level.texel(
+            bytemuck::cast_slice(&self.lines),
+            at.x as usize + 1,
+            at.y as usize + 1,
+        ))
     }
 
     /// One clamped lookup in the full-size level, for work at load time. `at` is from the top left.
@@ -215,6 +225,19 @@ impl fmt::Debug for Texture {
     }
 }
 
+/// The lowest and the highest value of each channel.
+fn range(rows: &[Row]) -> (Vec4, Vec4) {
+    let (none, join) =
+        ((Vec4::MAX, Vec4::MIN), |a: (Vec4, Vec4), b: (Vec4, Vec4)| (a.0.min(b.0), a.1.max(b.1)));
+    let of_part = |rows: &[Row]| {
+        rows.as_flattened()
+            .iter()
+            .map(|&texel| Format::Float.unpack(texel))
+            .fold(none, |range, color| join(range, (color, color)))
+    };
+    rows.par_chunks(4096).map(of_part).reduce(|| none, join)
+}
+
 /// Writes the strips of one level.
 fn fill(rows: &mut [Row], size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) {
     let (width, height) = (size.x as usize, size.y as usize);
@@ -223,7 +246,7 @@ fn fill(rows: &mut [Row], size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) 
         let columns: [_; STRIP + 1] =
             std::array::from_fn(|k| ((strip * STRIP + k + width - 1) % width) as u32);
         for (y, row) in rows[1..=height].iter_mut().enumerate() {
-            *row = columns.map(|x| texel::pack(color(x, y as u32)));
+            *row = columns.map(|x| Format::Float.pack(color(x, y as u32)));
         }
         (rows[0], rows[height + 1]) = (rows[height], rows[1]);
     });
@@ -245,7 +268,7 @@ fn average(texels: &[Row], level: Level, columns: &(usize, [f32; 3]), rows: &(us
     let mut sum = Vec4::ZERO;
     for (y, down) in rows.1.into_iter().enumerate().take_while(|(_, share)| *share > 0.0) {
         for (x, across) in columns.1.into_iter().enumerate().take_while(|(_, share)| *share > 0.0) {
-            let color = level.texel(texels, columns.0 + x, rows.0 + y);
+            let color = Format::Float.unpack(level.texel(texels, columns.0 + x, rows.0 + y));
             // Colours count by their alpha, so those of holes do not bleed into a cut-out.
             sum += color.with_w(1.0) * (color.w * across * down);
         }

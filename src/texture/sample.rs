@@ -5,7 +5,7 @@
 
 use glam::Affine2;
 
-use super::{Colors, Filter, Map, Texture, Wrap, texel};
+use super::{Colors, Filter, Map, Texture, Wrap, texel::Format};
 use crate::simd::*;
 
 /// Packets of sixteen fragments in a batch.
@@ -62,8 +62,8 @@ struct Tap<S: Simd> {
 #[derive(Clone, Copy)]
 struct Footprint<S: Simd> {
     upper: Starts,
-    right: Floats<S>,
-    down: Floats<S>,
+    /// The shares of the right two and of the lower two, in 15 bits.
+    shares: [Ints<S>; 2],
 }
 
 /// Working space for lookups.
@@ -80,7 +80,7 @@ impl<S: Simd> Sampler<S> {
         let tap = Tap { at: [zero; 2], finer: ints(simd, 0), weights: [zero; 2] };
         Self {
             taps: [tap; _],
-            footprints: [[Footprint { upper: Starts::default(), right: zero, down: zero }; _]; 2],
+            footprints: [[Footprint { upper: Starts::default(), shares: [ints(simd, 0); 2] }; _]; 2],
         }
     }
 
@@ -100,7 +100,11 @@ impl<S: Simd> Sampler<S> {
                 false => self.address::<false>(simd, map, places, tap as f32),
             };
             for (level, &used) in levels.iter().enumerate().filter(|(_, used)| **used != 0) {
-                self.fetch::<ALPHA>(simd, &map.texture, level, used, tap > 0 || level > 0, colors);
+                let (texture, add) = (&*map.texture, tap > 0 || level > 0);
+                match texture.format {
+                    Format::Fixed => self.fetch::<ALPHA, true>(simd, texture, level, used, add, colors),
+                    Format::Float => self.fetch::<ALPHA, false>(simd, texture, level, used, add, colors),
+                }
             }
         }
     }
@@ -129,7 +133,7 @@ impl<S: Simd> Sampler<S> {
             let (ux, vx, uy, vy) = (ux * size.x, vx * size.y, uy * size.x, vy * size.y);
             let (across, down) = (ux * ux + vx * vx, uy * uy + vy * vy);
             let mut area = across.max(down);
-            let mut weight = floats(simd, texel::SCALE);
+            let mut weight = floats(simd, texture.format.scale());
             if filter == Filter::Anisotropic {
                 // The 1.01 keeps a square pixel from rounding up to two taps.
                 let taps = (area / (across.min(down).max(1.0) * 1.01)).sqrt().ceil().max(1.0).min(MAX_TAPS);
@@ -167,7 +171,7 @@ impl<S: Simd> Sampler<S> {
                 let ((column, right), (row, down)) =
                     (locate(u, width, wrap[0], filter), locate(v, height, wrap[1], filter));
                 let upper = Starts::new(words[0], texture.word_at(level, height, column, row));
-                footprints[packet] = Footprint { upper, right, down };
+                footprints[packet] = Footprint { upper, shares: [right, down] };
             }
             for packet in packets(used[step]) {
                 footprints[packet].upper.prefetch(words);
@@ -179,22 +183,19 @@ impl<S: Simd> Sampler<S> {
     /// Sets the colours of these packets to the texels of one level, or with `add` adds to them.
     #[simd]
     #[inline(never)]
-    fn fetch<const ALPHA: bool>(
+    fn fetch<const ALPHA: bool, const FIXED: bool>(
         &self,
-        simd: S,
+        _simd: S,
         texture: &Texture,
         level: usize,
         used: u64,
         add: bool,
         colors: &mut [Colors<S>],
     ) {
-        let ([upper_words, lower_words], footprints) = (texture.words(), &self.footprints[level % 2]);
+        let (words, format) = (texture.words(), if FIXED { Format::Fixed } else { Format::Float });
         for packet in packets(used) {
-            let (Footprint { upper, right, down }, weight) =
-                (&footprints[packet], self.taps[packet].weights[level % 2]);
-            let lower_weight = weight * *down;
-            let mut sum = mix_row(gather_at(simd, upper_words, upper), weight - lower_weight, *right);
-            sum = sum + mix_row(gather_at(simd, lower_words, upper), lower_weight, *right);
+            let Footprint { upper, shares } = &self.footprints[level % 2][packet];
+            let mut sum = format.mix(words, upper, *shares, self.taps[packet].weights[level % 2]);
             let colors = &mut colors[packet];
             if add {
                 sum = sum + *colors;
@@ -207,28 +208,16 @@ impl<S: Simd> Sampler<S> {
     }
 }
 
-/// Two neighbouring texels, of which the second has the share `right` of `weight`.
-#[inline(always)]
-fn mix_row<S: Simd>([a, b, c, d]: [Floats<S>; 4], weight: Floats<S>, right: Floats<S>) -> Colors<S> {
-    let right = weight * right;
-    Colors::of_texels(a, b, weight - right) + Colors::of_texels(c, d, right)
-}
-
 /// The first of the two texels around a coordinate, counting the border, and the second's share.
 #[inline(always)]
-fn locate<S: Simd>(
-    coordinate: Floats<S>,
-    texels: Ints<S>,
-    wrap: Wrap,
-    filter: Filter,
-) -> (Ints<S>, Floats<S>) {
-    let texels: Floats<S> = texels.to_float();
-    let mut position = coordinate * texels + 0.5;
+fn locate<S: Simd>(coordinate: Floats<S>, texels: Ints<S>, wrap: Wrap, filter: Filter) -> (Ints<S>, Ints<S>) {
+    const ONE: i32 = 1 << 15;
+    let size = texels << 15;
+    let mut position = (coordinate * size.to_float::<Floats<S>>()).to_int::<Ints<S>>() + ONE / 2;
     if filter == Filter::Nearest {
-        position = (position + 0.5).floor().min(texels);
+        position = ((position + ONE / 2) & -ONE).min(size);
     } else if wrap != Wrap::Repeat {
-        position = position.max(1.0).min(texels);
+        position = position.max(ONE).min(size);
     }
-    let first: Ints<S> = position.to_int();
-    (first, position - first.to_float::<Floats<S>>())
+    (position >> 15, position & (ONE - 1))
 }

@@ -1,18 +1,26 @@
-//! How one texel is stored: four unsigned 16-bit floats, in linear light.
-//!
-//! A channel is bits 12 to 27 of an `f32`: five bits of exponent and eleven of mantissa. That spans
-//! 2^-16 to 2^14 within 0.025%, enough for the darkest sRGB step and for a sun alike, and a shift
-//! turns it back into a float that only lacks its scale.
+//! How one texel is stored, four channels of 16 bits in linear light, and how texels are mixed.
 
-use glam::Vec4;
+use glam::{UVec4, Vec4};
 
 use crate::simd::*;
 
 /// Red and green, then blue and alpha, each word with its first channel in the high half.
 pub type Texel = [u32; 2];
 
-/// What a shifted channel must be multiplied by, 2^110.
-pub const SCALE: f32 = f32::from_bits((127 + 110) << 23);
+/// What a channel's bits mean.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Format {
+    /// Bits 12 to 27 of an `f32`: five of exponent and eleven of mantissa. That spans 2^-16 to 2^14
+    /// within 0.025%, enough for the darkest sRGB step and for a sun alike, and a shift turns it back
+    /// into a float that only lacks its scale.
+    Float,
+    /// 0 to 1 in 15 bits, a tenth of the darkest sRGB step each. Mixing these takes half the work.
+    Fixed,
+}
+
+const FIXED_ONE: f32 = 32_767.0;
+/// What a shifted float channel must be multiplied by, 2^110.
+const SCALE: f32 = f32::from_bits((127 + 110) << 23);
 /// Black is stored as this, a twentieth of an sRGB step, because denormals are slow.
 const DARKEST: f32 = 1.0 / 65536.0;
 const BRIGHTEST: f32 = 16384.0;
@@ -30,9 +38,9 @@ impl<S: Simd> Colors<S> {
         Self { rgb: Vectors::splat(simd, color.truncate()), alpha: floats(simd, color.w) }
     }
 
-    /// Texels, given as the bits of their two words, times `weight`, which must include [`SCALE`].
+    /// Float texels, given as the bits of their two words, times `weight`, which must include [`SCALE`].
     #[inline(always)]
-    pub(super) fn of_texels(first: Floats<S>, second: Floats<S>, weight: Floats<S>) -> Self {
+    fn of_texels(first: Floats<S>, second: Floats<S>, weight: Floats<S>) -> Self {
         let (first, second) = (first.to_bits(), second.to_bits());
         // The low channel stays below the high one's last bit, so it needs no masking there.
         let rgb = Vectors::new((first >> 4).bitcast(), (first << 16 >> 4).bitcast(), (second >> 4).bitcast());
@@ -49,18 +57,74 @@ impl<S: Simd> std::ops::Add for Colors<S> {
     }
 }
 
-pub fn unpack([first, second]: Texel) -> Vec4 {
-    let channels = [first >> 16, first & 0xffff, second >> 16, second & 0xffff];
-    Vec4::from_array(channels.map(|channel| f32::from_bits(channel << 12))) * SCALE
+impl Format {
+    /// What [`Format::mix`] needs each weight to be multiplied by.
+    pub fn scale(self) -> f32 {
+        if self == Self::Float { SCALE } else { FIXED_ONE.recip() }
+    }
+
+    pub fn unpack(self, [first, second]: Texel) -> Vec4 {
+        let channels = UVec4::new(first >> 16, first & 0xffff, second >> 16, second & 0xffff);
+        match self {
+            Self::Float => Vec4::from_array((channels << 12_u32).to_array().map(f32::from_bits)) * SCALE,
+            Self::Fixed => channels.as_ivec4().as_vec4() / FIXED_ONE,
+        }
+    }
+
+    pub fn pack(self, color: Vec4) -> Texel {
+        let [red, green, blue, alpha] = match self {
+            Self::Float => {
+                let scaled = color.max(Vec4::splat(DARKEST)).min(Vec4::splat(BRIGHTEST)) / SCALE;
+                scaled.to_array().map(|channel| (channel.to_bits() + 0x800) >> 12)
+            }
+            // Adding 2^23 leaves the nearest whole number in the low bits.
+            Self::Fixed => {
+                (color * FIXED_ONE + 8_388_608.0).to_array().map(|channel| channel.to_bits() & 0xffff)
+            }
+        };
+        [red << 16 | green, blue << 16 | alpha]
+    }
+
+    /// Sixteen bilinear mixes of 2 x 2 texels, times `weight`. The upper two start at `starts` in
+    /// the first slice, and the lower two in the second. The shares are in 15 bits.
+    #[inline(always)]
+    pub fn mix<S: Simd>(
+        self,
+        [upper, lower]: [&[f32]; 2],
+        starts: &Starts,
+        [right, down]: [Ints<S>; 2],
+        weight: Floats<S>,
+    ) -> Colors<S> {
+        let simd = weight.simd;
+        if self == Self::Float {
+            let (right, below) =
+                (right.to_float::<Floats<S>>() / 32_768.0, down.to_float::<Floats<S>>() / 32_768.0 * weight);
+            return mix_row(gather_at(simd, upper, starts), weight - below, right)
+                + mix_row(gather_at(simd, lower, starts), below, right);
+        }
+        // Mixing the rows first leaves half as much to transpose.
+        let (mut rows, lower) = (load_quads(simd, upper, starts), load_quads(simd, lower, starts));
+        let (right, down) = (Pairs(right * 0x1_0001), (down * 0x1_0001).bitcast());
+        for ((row, lower), down) in rows.iter_mut().zip(&lower).zip(&transpose_within_quarters([down; 4])) {
+            *row = Pairs(row.bitcast()).lerp(Pairs(lower.bitcast()), Pairs(down.bitcast())).0.bitcast();
+        }
+        let [a, b, c, d] = transpose_within_quarters(rows);
+        let Pairs::<S>(first) = Pairs(a.bitcast()).lerp(Pairs(c.bitcast()), right);
+        let Pairs::<S>(second) = Pairs(b.bitcast()).lerp(Pairs(d.bitcast()), right);
+        let rgb =
+            Vectors::new((first >> 16).to_float(), (first & 0xffff).to_float(), (second >> 16).to_float());
+        Colors { rgb: rgb * weight, alpha: (second & 0xffff).to_float::<Floats<S>>() * weight }
+    }
 }
 
-pub fn pack(color: Vec4) -> Texel {
-    let scaled = color.max(Vec4::splat(DARKEST)).min(Vec4::splat(BRIGHTEST)) / SCALE;
-    let [red, green, blue, alpha] = scaled.to_array().map(|channel| (channel.to_bits() + 0x800) >> 12);
-    [red << 16 | green, blue << 16 | alpha]
+/// Two neighbouring float texels, of which the second has the share `right` of `weight`.
+#[inline(always)]
+fn mix_row<S: Simd>([a, b, c, d]: [Floats<S>; 4], weight: Floats<S>, right: Floats<S>) -> Colors<S> {
+    let right = weight * right;
+    Colors::of_texels(a, b, weight - right) + Colors::of_texels(c, d, right)
 }
 
-/// [`pack`] for sixteen opaque colours: the bits of their first words, then of their second.
+/// Packs sixteen opaque colours as floats: the bits of their first words, then of their second.
 #[inline(always)]
 pub fn pack_texels<S: Simd>(color: Vectors<S>) -> [Floats<S>; 2] {
     #[inline(always)]
