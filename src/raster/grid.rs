@@ -113,7 +113,7 @@ impl Cell {
 }
 
 /// Pixels of a tile, both corners included.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct PixelRect {
     pub first: U8Vec2,
     pub last: U8Vec2,

@@ -14,7 +14,30 @@ pub struct LargeTriangle {
     /// The depth at the first corner, and its change per pixel.
     depth: f64,
     slope: DVec2,
-    id: i32,
+    pub id: i32,
+}
+
+/// How much of a tile a triangle covers.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Overlap {
+    None,
+    /// Any of it, or perhaps none.
+    Part,
+    Whole,
+}
+
+#[inline(always)]
+fn overlap<S: Simd>(edges: &[Edge<S>; 3], tile: &Tile) -> Overlap {
+    let (last, mut whole) = ((tile.size - 1) & IVec2::new(-4, -4 / tile.samples as i32), true);
+    for edge in edges {
+        // The tile's corner cells that are farthest outside and inside the edge.
+        let worst = IVec2::select(edge.normal.cmplt(IVec2::ZERO), last, IVec2::ZERO);
+        if edge.at(last.x - worst.x, last.y - worst.y).simd_lt(0).all_true() {
+            return Overlap::None;
+        }
+        whole &= edge.at(worst.x, worst.y).simd_ge(0).all_true();
+    }
+    if whole { Overlap::Whole } else { Overlap::Part }
 }
 
 impl LargeTriangle {
@@ -32,12 +55,22 @@ impl LargeTriangle {
         Some(Self { corners: if area > 0.0 { [a.0, b.0, c.0] } else { [a.0, c.0, b.0] }, depth, slope, id })
     }
 
+    #[inline(always)]
+    fn edges<S: Simd>(&self, simd: S, tile: &Tile) -> [Edge<S>; 3] {
+        let ([a, b, c], offsets) = (self.corners, tile.samples.eighths(simd));
+        [Edge::new(a, b, offsets), Edge::new(b, c, offsets), Edge::new(c, a, offsets)]
+    }
+
+    #[inline(always)]
+    pub fn overlap<S: Simd>(&self, simd: S, tile: &Tile) -> Overlap {
+        overlap(&self.edges(simd, tile), tile)
+    }
+
     #[simd]
     #[inline(never)]
     pub fn fill<S: Simd, K: Sink<S>>(&self, simd: S, tile: &Tile, sink: K) -> K {
         let mut sink = sink;
-        let ([a, b, c], offsets) = (self.corners, tile.samples.eighths(simd));
-        let edges = [Edge::new(a, b, offsets), Edge::new(b, c, offsets), Edge::new(c, a, offsets)];
+        let ([a, b, c], offsets, edges) = (self.corners, tile.samples.eighths(simd), self.edges(simd, tile));
         let (top, bottom) =
             (a.y.min(b.y).min(c.y).max(0), a.y.max(b.y).max(c.y).min((tile.size.y << SUBPIXEL_BITS) - 1));
         let in_tile = (1 << (tile.size.x as u32).div_ceil(4)) - 1;
@@ -49,9 +82,10 @@ impl LargeTriangle {
         let first_corner = a.as_dvec2() / f64::from(1 << SUBPIXEL_BITS);
 
         let row_bits = tile.samples.cell_height_bits();
-        // Only floors, walls and backdrops are this large, but they are most of many pictures.
-        let whole =
-            (edges[0].holds_all(tile) & edges[1].holds_all(tile) & edges[2].holds_all(tile)).all_true();
+        let whole = match overlap(&edges, tile) {
+            Overlap::None => return sink,
+            overlap => overlap == Overlap::Whole,
+        };
         for row in top >> row_bits..=bottom >> row_bits {
             // The cells that pass every edge at their most favourable sample form one run.
             let (y, mut touched) = (row << (row_bits - SUBPIXEL_BITS), if whole { in_tile } else { 0 });
@@ -126,14 +160,6 @@ impl<S: Simd> Edge<S> {
     #[inline(always)]
     fn at(&self, x: i32, y: i32) -> Ints<S> {
         self.middle + self.normal.dot(IVec2::new(x, y) - MIDDLE)
-    }
-
-    /// The lanes that are inside in every cell of the tile.
-    #[inline(always)]
-    fn holds_all(&self, tile: &Tile) -> Mask<S> {
-        let last = (tile.size - 1) & IVec2::new(-4, -4 / tile.samples as i32);
-        let worst = IVec2::select(self.normal.cmplt(IVec2::ZERO), last, IVec2::ZERO);
-        self.at(worst.x, worst.y).simd_ge(0)
     }
 
     /// The highest value in each of sixteen cells of a row.

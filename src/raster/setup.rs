@@ -6,7 +6,7 @@ use super::{
     Clipper, Sink, Tile,
     clip::{Outcoded, outcodes},
     grid::SUBPIXEL_BITS,
-    large::LargeTriangle,
+    large::{LargeTriangle, Overlap},
     lines,
     small::{SmallTriangles, Snapped},
 };
@@ -206,6 +206,20 @@ impl Setup {
             }
             self.push_solid(simd, tile, placement, packet);
         }
+    }
+
+    /// The id of the only listed triangle in the tile, if it covers every sample.
+    #[simd]
+    pub fn sole_triangle<S: Simd>(&self, simd: S, tile: &Tile) -> Option<i32> {
+        let mut sole = None;
+        for triangle in &self.large {
+            match triangle.overlap(simd, tile) {
+                Overlap::None => {}
+                Overlap::Whole if sole.is_none() => sole = Some(triangle.id),
+                _ => return None,
+            }
+        }
+        sole.filter(|_| self.small.is_empty())
     }
 
     /// Offers `sink` each cell that a listed triangle may cover.

@@ -103,6 +103,10 @@ impl SmallTriangles {
         (self.packet_count, self.live) = (0, 0);
     }
 
+    pub fn is_empty(&self) -> bool {
+        self.entry_count == 0
+    }
+
     /// Takes the live triangles that are small. Returns a bit for each large one near the tile.
     #[inline(always)]
     pub fn push<S: Simd>(

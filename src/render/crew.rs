@@ -85,7 +85,8 @@ fn tile_of<T>(region: &Region<T>, supersampling: u32, samples: Samples) -> Tile 
 #[simd]
 fn depth_tiles<S: Simd>(simd: S, worker: &mut Worker, data: &PassData, canvas: &Canvas<f32>) {
     while let Some(mut region) = canvas.take() {
-        worker.find_visible(simd, data, &tile_of(&region, 1, Samples::One), region.number);
+        worker.begin(data, region.number);
+        worker.find_visible(simd, data, &tile_of(&region, 1, Samples::One));
         let depths = &mut worker.opaque.depths;
         write_blocks(
             simd,
@@ -121,24 +122,33 @@ impl<O: Output> ColorJob<'_, O> {
     ) {
         let shader = &mut Shader::new(simd);
         while let Some(mut region) = canvas.take() {
-            let tile = &tile_of(&region, self.output.supersampling(), self.samples);
-            let touched = worker.find_visible(simd, self.data, tile, region.number);
-            let drawn = if self.sky { PixelRect::whole(tile) } else { touched };
-            shader.begin_tile(self.lighting, tile.origin);
             let Self { data: pass, lighting, sky, .. } = *self;
-            worker.shade(
-                simd,
-                &mut Painter {
-                    shader,
-                    compositor,
-                    pass,
-                    lighting,
-                    tile,
-                    sky,
-                    bytes: self.output.bytes(),
-                    starts: [0; _],
-                },
+            let (tile, touched) = (
+                tile_of(&region, self.output.supersampling(), self.samples),
+                worker.begin(pass, region.number),
             );
+            let drawn = if sky { PixelRect::whole(&tile) } else { touched };
+            // Floors, walls and backdrops are most of many pictures. Within one triangle there is
+            // nothing to hide, and no edge to smooth.
+            let sole = worker.sole_triangle(simd, pass, &tile);
+            let tile = &Tile { samples: if sole.is_some() { Samples::One } else { tile.samples }, ..tile };
+            shader.begin_tile(lighting, tile.origin);
+            let painter = &mut Painter {
+                shader,
+                compositor,
+                pass,
+                lighting,
+                tile,
+                sky,
+                bytes: self.output.bytes(),
+                starts: [0; _],
+            };
+            if let Some(id) = sole {
+                worker.shade_sole(simd, painter, id);
+            } else {
+                worker.find_visible(simd, pass, tile);
+                worker.shade(simd, painter);
+            }
             self.output.resolve(simd, compositor, drawn, &mut region);
         }
     }

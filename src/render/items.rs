@@ -39,6 +39,36 @@ impl<'a> PassData<'a> {
         }
     }
 
+    #[inline(always)]
+    fn placement(&self, draw: usize) -> Placement<'a> {
+        let (draw, placed) = (&self.draws[draw], &self.bins.placed[draw]);
+        Placement {
+            screen_from_model: &placed.screen_from_model,
+            clipper: self.clipper,
+            culled: placed.culled,
+            topology: draw.geometry.topology,
+            wireframe: placed.shading == Shading::Wireframe,
+            line_width: placed.line_width,
+            slope_bias: self.slope_bias(),
+            shown: draw.shown,
+            turns: draw.turns,
+        }
+    }
+
+    /// The least alpha that counts, if any. The holes in a translucent texture let light through, as a cut-out's do.
+    #[inline(always)]
+    fn cutout(&self, Draw { material, .. }: &Draw) -> Option<f32> {
+        material.cutout.or_else(|| {
+            (self.is_shadow() && material.has_translucent_texture()).then_some(0.5 * material.alpha)
+        })
+    }
+
+    /// Whether its triangles may have holes.
+    #[inline(always)]
+    fn is_masked(&self, draw: &Draw) -> bool {
+        self.cutout(draw).is_some() || draw.geometry.inside.is_some()
+    }
+
     pub fn surface(&self, draw: usize) -> Surface<'a> {
         let (&Draw { geometry, material, blended, overlay, captured, .. }, placed) =
             (&self.draws[draw], &self.bins.placed[draw]);
@@ -170,6 +200,25 @@ impl Items {
         Ties { draw: (slots.start << TRIANGLE_BITS) as i32..(slots.end << TRIANGLE_BITS) as i32, source }
     }
 
+    /// The id of the triangle that covers the whole tile, if it is opaque and nothing else is there.
+    #[inline(always)]
+    pub fn sole_triangle<S: Simd>(
+        &self,
+        simd: S,
+        pass: &PassData,
+        tile: &Tile,
+        tools: &mut Tools,
+    ) -> Option<i32> {
+        let [_, item] = self.slots[..] else { return None };
+        let draw = &pass.draws[item.draw as usize];
+        if item.rect != PixelRect::whole(tile) || draw.blended || pass.is_masked(draw) {
+            return None;
+        }
+        let (placement, meshlet) = (pass.placement(item.draw as usize), self.meshlet(pass, 1));
+        tools.setup.prepare(simd, tile, &placement, &meshlet, 1 << TRIANGLE_BITS, item.clipped);
+        tools.setup.sole_triangle(simd, tile)
+    }
+
     #[inline(always)]
     pub fn rasterize<S: Simd, K: Sink<S>>(
         &self,
@@ -180,35 +229,14 @@ impl Items {
         Tools { setup, polygons }: &mut Tools,
         sink: K,
     ) -> K {
-        let (slot, item) = (queued.slot(), self.item(queued));
-        let (draw, placed) = (&pass.draws[item.draw as usize], &pass.bins.placed[item.draw as usize]);
-        let placement = Placement {
-            screen_from_model: &placed.screen_from_model,
-            clipper: pass.clipper,
-            culled: placed.culled,
-            topology: draw.geometry.topology,
-            wireframe: placed.shading == Shading::Wireframe,
-            line_width: placed.line_width,
-            slope_bias: pass.slope_bias(),
-            shown: draw.shown,
-            turns: draw.turns,
-        };
-        let meshlet = draw.geometry.meshlet(item.meshlet);
-        setup.prepare(simd, tile, &placement, &meshlet, (slot << TRIANGLE_BITS) as i32, item.clipped);
-        // The holes in a translucent texture let light through, as a cut-out's do.
-        let cutout = draw.material.cutout.or((pass.is_shadow() && draw.material.has_translucent_texture())
-            .then_some(0.5 * draw.material.alpha));
-        if cutout.is_none() && draw.geometry.inside.is_none() {
+        let (slot, &Item { draw, clipped, .. }) = (queued.slot(), self.item(queued));
+        let (draw, placement, meshlet) =
+            (draw as usize, &pass.placement(draw as usize), &self.meshlet(pass, slot));
+        setup.prepare(simd, tile, placement, meshlet, (slot << TRIANGLE_BITS) as i32, clipped);
+        if !pass.is_masked(&pass.draws[draw]) {
             return setup.fill(simd, tile, sink);
         }
-        let masked = Masking {
-            pass,
-            placement: &placement,
-            meshlet: &meshlet,
-            draw: item.draw as usize,
-            tile,
-            cutout,
-        };
-        masked.fill(simd, polygons, setup, sink)
+        let cutout = pass.cutout(&pass.draws[draw]);
+        Masking { pass, placement, meshlet, draw, tile, cutout }.fill(simd, polygons, setup, sink)
     }
 }

@@ -6,7 +6,7 @@ use super::{
     spans::{Span, Spans, TRIANGLE_BITS},
 };
 use crate::{
-    raster::{Layer, Tile},
+    raster::{Block, Layer, Tile},
     shade::{BATCH, Lighting, Shader},
     simd::*,
     texture::ColorSpace,
@@ -64,7 +64,7 @@ impl<S: Simd> Painter<'_, S> {
                             simd,
                             self.shader,
                             &spans[painted..pushed],
-                            all_spans,
+                            &*all_spans.samples,
                             &self.starts,
                             self.compositor,
                         );
@@ -72,6 +72,30 @@ impl<S: Simd> Painter<'_, S> {
                     }
                 }
             }
+        }
+    }
+
+    /// Paints these blocks, which are the whole tile, with triangle `id`.
+    #[simd]
+    #[inline(never)]
+    pub fn paint_sole(&mut self, simd: S, items: &Items, id: i32, blocks: &[Block]) {
+        let (surface, lighting) = (&self.pass.surface(items.runs[0].draw), self.lighting);
+        let (meshlet, triangle) =
+            (items.meshlet(self.pass, id as usize >> TRIANGLE_BITS), id % (1 << TRIANGLE_BITS));
+        self.shader.begin_draw(surface, lighting);
+        self.shader.begin_meshlet(simd, surface, &meshlet, blocks.len(), self.tile.samples.reach());
+        self.shader.survey(simd, surface, lighting, triangle, self.tile.size);
+        self.starts = std::array::from_fn(|k| (k * LANES % BATCH) as u16);
+        for blocks in blocks.chunks(BATCH / LANES) {
+            let (mut batch, mut spans) =
+                (self.shader.open(), [Span { block: blocks[0], pixels: 0xffff }; BATCH / LANES]);
+            for (span, &block) in spans.iter_mut().zip(blocks) {
+                span.block = block;
+                batch.push(block.pixels(simd) | triangle << 16, u16::MAX);
+            }
+            self.shader.interpolate(simd, surface, lighting);
+            self.shader.finish(simd, surface, lighting);
+            compose(simd, self.shader, &spans[..blocks.len()], &[], &self.starts, self.compositor);
         }
     }
 
@@ -83,7 +107,7 @@ impl<S: Simd> Painter<'_, S> {
         while !spans.is_empty() {
             let (batch, rest) = spans.split_at(push(simd, self.shader, spans, layer, &mut self.starts));
             self.shader.finish_sky(simd, self.lighting);
-            compose(simd, self.shader, batch, all_spans, &self.starts, self.compositor);
+            compose(simd, self.shader, batch, &*all_spans.samples, &self.starts, self.compositor);
             spans = rest;
         }
     }
@@ -116,7 +140,7 @@ fn compose<S: Simd>(
     simd: S,
     shader: &mut Shader<S>,
     spans: &[Span],
-    all_spans: &Spans,
+    samples: &[u64],
     starts: &[u16; BATCH],
     compositor: &mut Compositor,
 ) {
@@ -132,7 +156,7 @@ fn compose<S: Simd>(
     compositor.add(
         simd,
         spans,
-        &*all_spans.samples,
+        samples,
         #[inline(always)]
         |k, pixels| shader.colors(simd, starts[k % BATCH].into(), pixels),
     );

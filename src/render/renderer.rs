@@ -82,7 +82,7 @@ impl Renderer {
         let (map, size) = (&mut self.maps[number], pass.view.lens.size);
         map.resize(size);
         let data = PassData { pass, draws, bins: &self.bins, clipper: &clipper, level: self.level };
-        self.crew.draw_depths(&data, Image { pixels: &mut map.depths, size, stride: map.stride });
+        self.crew.draw_depths(&data, Image { stride: map.stride, pixels: map.depths_mut(), size });
     }
 
     fn draw_colors(&mut self, frame: &Frame, pass: &Pass, picture: &mut Picture) {

@@ -8,7 +8,7 @@ use super::{
     spans::Spans,
 };
 use crate::{
-    raster::{Blocks, DepthOnly, Layer, Nearest, Peel, PixelRect, Tile},
+    raster::{Blocks, DepthOnly, Layer, Nearest, Peel, PixelRect, Samples, Tile},
     simd::*,
 };
 
@@ -39,18 +39,32 @@ impl Default for Worker {
 }
 
 impl Worker {
-    /// Finds the nearest opaque triangle at each sample. Returns the pixels that anything touches.
+    /// Takes up a tile. Returns the pixels that anything touches.
+    pub fn begin(&mut self, pass: &PassData, number: usize) -> PixelRect {
+        self.items.gather(pass, number);
+        self.items.rect(0..self.items.runs.len())
+    }
+
+    /// See [`Items::sole_triangle`].
+    #[inline(always)]
+    pub fn sole_triangle<S: Simd>(&mut self, simd: S, pass: &PassData, tile: &Tile) -> Option<i32> {
+        self.items.sole_triangle(simd, pass, tile, &mut self.tools)
+    }
+
+    /// Shades a tile that shows only triangle `id`, and has one sample a pixel.
     #[simd]
     #[inline(never)]
-    pub fn find_visible<S: Simd>(
-        &mut self,
-        simd: S,
-        pass: &PassData,
-        tile: &Tile,
-        number: usize,
-    ) -> PixelRect {
+    pub fn shade_sole<S: Simd>(&mut self, simd: S, painter: &mut Painter<S>, id: i32) {
+        painter.compositor.begin(Samples::One, false, painter.bytes);
+        let blocks = self.blocks.within(simd, PixelRect::whole(painter.tile), Samples::One);
+        painter.paint_sole(simd, &self.items, id, blocks);
+    }
+
+    /// Finds the nearest opaque triangle at each sample.
+    #[simd]
+    #[inline(never)]
+    pub fn find_visible<S: Simd>(&mut self, simd: S, pass: &PassData, tile: &Tile) {
         let Self { items, queue, tools, opaque, .. } = self;
-        items.gather(pass, number);
         let source = |id| items.source(pass, id);
         for run in 0..items.first_blended() {
             items.queue(run..run + 1, queue);
@@ -69,7 +83,6 @@ impl Worker {
                 }
             }
         }
-        items.rect(0..items.runs.len())
     }
 
     /// Shades everything that shows, into the compositor.

@@ -123,12 +123,13 @@ impl Planes {
         let Interpolator { surface, tables, rays, fitted } = *source;
         corners.find_triangles(simd, places);
 
-        if surface.has_normals() && self.flat {
+        let normals = surface.has_normals() && !fitted.lit;
+        if normals && self.flat {
             corners.each_triangle(
                 #[inline(always)]
                 |k, rows| fragments[k].normal = self.face_normal.lookup(simd, rows),
             );
-        } else if surface.has_normals() {
+        } else if normals {
             // A normal's length does not matter, so it needs no division.
             corners.each_triangle(
                 #[inline(always)]

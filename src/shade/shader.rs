@@ -145,6 +145,24 @@ impl<S: Simd> Shader<S> {
         };
     }
 
+    /// Looks for work to skip, given that the whole tile shows one triangle of the meshlet.
+    #[simd]
+    #[inline(never)]
+    pub fn survey(&mut self, simd: S, surface: &Surface, lighting: &Lighting, triangle: i32, size: IVec2) {
+        if self.method != Method::Planes
+            || surface.material.effects.is_some()
+            || lighting.inspection.is_some()
+        {
+            return;
+        }
+        // Four by four pixels, from corner to corner.
+        let grid = |k: i32| (k % 4 * (size.x - 1) / 3) | (k / 4 * (size.y - 1) / 3) << 8 | triangle << 16;
+        (self.places[0], self.len) = (IntLanes(std::array::from_fn(|k| grid(k as i32))), LANES);
+        self.interpolate(simd, surface, lighting);
+        (self.len, self.interpolated) = (0, 0);
+        self.fitted.skip_what_is_even(simd, surface, lighting, &self.fragments[0].position, self.planes.flat);
+    }
+
     #[inline(always)]
     pub fn is_full(&self) -> bool {
         self.len == BATCH
@@ -214,7 +232,9 @@ impl<S: Simd> Shader<S> {
         if effects.is_some_and(|effects| effects.shadow_only) {
             shadow::keep_only_shadows(simd, lighting, batch.fragments);
         }
-        if surface.has_normals() && surface.shading != Shading::Gouraud {
+        if surface.has_normals() && surface.shading != Shading::Gouraud && !self.fitted.lit {
+            // Even light is worked out by the first batch, which is a full one, and stays in its sums.
+            self.fitted.lit = self.fitted.even_light;
             lighting::begin(
                 simd,
                 surface,
@@ -229,10 +249,11 @@ impl<S: Simd> Shader<S> {
             }
             for light in lighting.lights.iter().filter(|light| surface.is_lit() && light.power != Vec3::ZERO)
             {
-                if light.is_filtered() {
+                let filtered = light.is_filtered() && !self.fitted.unshadowed;
+                if filtered {
                     beam::find_arriving(simd, lighting, light, batch.fragments, batch.lookups);
                 }
-                lighting::add_light(simd, surface, light, light.is_filtered(), batch.fragments);
+                lighting::add_light(simd, surface, light, filtered, batch.fragments);
             }
         }
         if let Some(effects) = effects {

@@ -1,6 +1,6 @@
 //! Shadow maps (Williams, 1978): a point is lit if nothing is nearer to the light along its ray.
 
-use glam::{Mat4, UVec2};
+use glam::{Mat4, UVec2, Vec2};
 
 use super::{Lighting, ViewLight, fragments::Fragments};
 use crate::{
@@ -12,12 +12,15 @@ use crate::{
 /// About how many texels wide a soft edge is.
 pub const SOFT_TEXELS: f32 = 6.0;
 
+/// Searching more texels than this costs more than looking up a tile of pixels.
+const MOST_SEARCHED: u32 = 1 << 17;
+
 /// The depth of the nearest caster at each texel of a light's view, or 0.
 #[derive(Default)]
 pub struct ShadowMap {
     pub size: UVec2,
     /// Rows of `stride` texels, which leaves room for lookups to read past the last.
-    pub depths: Vec<f32>,
+    lines: Vec<FloatLanes>,
     pub stride: usize,
 }
 
@@ -25,15 +28,24 @@ impl ShadowMap {
     /// The depths, and the same from one row further down.
     #[inline(always)]
     fn rows(&self) -> [&[f32]; 2] {
-        [&self.depths[..self.depths.len() - self.stride], &self.depths[self.stride..]]
+        [&self.depths()[..self.depths().len() - self.stride], &self.depths()[self.stride..]]
     }
     pub fn resize(&mut self, size: UVec2) {
         // An odd number of cache lines spreads a column over the whole cache.
         (self.size, self.stride) = (size, ((size.x as usize + 4).div_ceil(LANES) | 1) * LANES);
-        let needed = self.stride * size.y as usize;
-        if self.depths.len() < needed {
-            self.depths = vec![0.0; needed.next_power_of_two()];
+        let needed = self.stride / LANES * size.y as usize;
+        if self.lines.len() < needed {
+            self.lines = bytemuck::zeroed_vec(needed.next_power_of_two());
         }
+    }
+
+    #[inline(always)]
+    fn depths(&self) -> &[f32] {
+        bytemuck::cast_slice(&self.lines)
+    }
+
+    pub fn depths_mut(&mut self) -> &mut [f32] {
+        bytemuck::cast_slice_mut(&mut self.lines)
     }
 }
 
@@ -70,6 +82,40 @@ pub fn find_lit<S: Simd>(simd: S, lighting: &Lighting, light: &ViewLight, fragme
         true => look_up::<S, true>(simd, lighting, light, fragments),
         false => look_up::<S, false>(simd, lighting, light, fragments),
     }
+}
+
+/// Whether it is certain that no shadow of `light` falls between some points of one plane.
+#[simd]
+#[inline(never)]
+pub fn misses<S: Simd>(_simd: S, lighting: &Lighting, light: &ViewLight, points: &Vectors<S>) -> bool {
+    for (view, map) in
+        lighting.shadows[light.shadows.clone()].iter().zip(&lighting.maps[light.shadows.clone()])
+    {
+        let (rows, w) = (&view.rows, points.apply(view.rows.w_axis));
+        let at =
+            Vectors::new(points.apply(rows.x_axis), points.apply(rows.y_axis), points.apply(rows.z_axis))
+                * (1.0 / w);
+        if !(w.simd_gt(0.0) & at.dot(at).is_finite()).all_true() {
+            return false;
+        }
+        let first = (Vec2::new(at.x.reduce_min(), at.y.reduce_min()) - SOFT_TEXELS).as_uvec2().min(map.size);
+        let end = (Vec2::new(at.x.reduce_max(), at.y.reduce_max()) + SOFT_TEXELS).as_uvec2().min(map.size);
+        if (end - first).element_product() > MOST_SEARCHED {
+            return false;
+        }
+        // Depths are not negative, so their bits are in the same order.
+        let farthest = at.z.reduce_min().max(0.0).to_bits() as i32;
+        for row in map.depths().chunks(map.stride).take(end.y as usize).skip(first.y as usize) {
+            let mut nearest = 0;
+            for depth in &row[first.x as usize..end.x as usize] {
+                nearest = nearest.max(depth.to_bits() as i32);
+            }
+            if nearest > farthest {
+                return false;
+            }
+        }
+    }
+    true
 }
 
 /// Makes the fragments black, and transparent as far as every light reaches them.
@@ -180,7 +226,7 @@ fn softened<S: Simd>(map: &ShadowMap, x: Floats<S>, y: Floats<S>, depth: Floats<
         let mut lit = zero;
         for half in [0, 4] {
             for (&texel, k) in
-                gather_quads(&map.depths, first + (line * map.stride as i32 + half)).iter().zip(half..)
+                gather_quads(map.depths(), first + (line * map.stride as i32 + half)).iter().zip(half..)
             {
                 lit += depth.simd_ge(texel).select(4.0 - (right + (3 - k) as f32).abs(), zero);
             }

@@ -88,7 +88,8 @@ impl<T: Pod> Region<'_, T> {
     /// Writes sixteen words at a time along row `y`, as far as the row goes.
     ///
     /// If the frame does not read them again, whole cache lines skip the cache, where they would
-    /// first have to be fetched and would then push out the tile's own buffers.
+    /// first have to be fetched and would then push out the tile's own buffers. If it does, those
+    /// that have not changed are left alone, which keeps them in the other cores' caches.
     #[inline(always)]
     pub fn write_row<S: Simd>(
         &mut self,
@@ -98,7 +99,16 @@ impl<T: Pod> Region<'_, T> {
     ) {
         let (whole, rest) = bytemuck::cast_slice_mut::<T, f32>(self.row(y)).as_chunks_mut::<LANES>();
         for (k, words) in whole.iter_mut().enumerate() {
-            if read_again { vector(k).store_array(words) } else { stream(vector(k), words) }
+            let vector = vector(k);
+            if !read_again {
+                stream(vector, words);
+            } else if !vector
+                .to_bits()
+                .simd_eq(Floats::load_array_ref(vector.simd, words).to_bits())
+                .all_true()
+            {
+                vector.store_array(words);
+            }
         }
         if !rest.is_empty() {
             rest.copy_from_slice(&vector(whole.len()).as_slice()[..rest.len()]);
