@@ -3,16 +3,18 @@
 use super::{Lighting, ViewLight, fragments::Fragments, light::Beam, lookups::Lookups, shadow};
 use crate::{simd::*, texture::Coordinates};
 
-/// Sets each fragment's `lit`, and its `slide` if the light has one.
+/// Sets each fragment's `lit`, and its `slide` if the light has one. Only the packets with a
+/// bit in `wanted` need be right.
 #[inline(always)]
 pub fn find_arriving<S: Simd>(
     simd: S,
     lighting: &Lighting,
     light: &ViewLight,
+    wanted: u64,
     fragments: &mut [Fragments<S>],
     lookups: &mut Lookups<S>,
 ) {
-    shadow::find_lit(simd, lighting, light, fragments);
+    shadow::find_lit(simd, lighting, light, wanted, fragments);
     if let Some(beam) = &light.beam {
         narrow(simd, lighting, beam, fragments, lookups);
     }

@@ -83,6 +83,7 @@ impl<S: Simd> Gouraud<S> {
                         simd,
                         lighting,
                         &lighting.lights[light],
+                        u64::MAX,
                         &mut fragments[corners.packets.clone()],
                         lookups,
                     );
@@ -115,7 +116,8 @@ impl<S: Simd> Gouraud<S> {
         );
         for (number, light) in lighting.lights.iter().enumerate() {
             if light.is_filtered().then_some(number) == round.filtered {
-                lighting::add_light(simd, surface, light, false, vertices);
+                let facing = lighting::facing(simd, light, false, vertices);
+                lighting::add_light(simd, surface, light, false, facing, vertices);
             }
         }
         for (packet, Fragments { diffuse, specular, base, .. }) in vertices.iter().enumerate() {

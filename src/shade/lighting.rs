@@ -41,7 +41,37 @@ pub fn begin<S: Simd>(
     }
 }
 
-/// Adds one light to the sums. If `filtered`, only what arrives at each fragment counts.
+/// A bit for each packet that may face the light. It must come before [`add_light`].
+#[simd]
+#[inline(never)]
+pub fn facing<S: Simd>(simd: S, light: &ViewLight, filtered: bool, fragments: &mut [Fragments<S>]) -> u64 {
+    let mut facing = 0;
+    match light.origin {
+        // Finding out costs more than it saves, unless the lookups are those of a soft shadow.
+        Origin::Direction(_) if !(filtered && light.soft) => facing = (1 << fragments.len()) - 1,
+        Origin::Direction(direction) => {
+            for (packet, fragments) in fragments.iter().enumerate() {
+                facing |=
+                    u64::from(fragments.normal.dot(Vectors::splat(simd, direction)).simd_gt(0.0).any_true())
+                        << packet;
+            }
+        }
+        Origin::Position(position) => {
+            for (packet, fragments) in fragments.iter_mut().enumerate() {
+                let offset = Vectors::splat(simd, position) - fragments.position;
+                (fragments.rise, fragments.nearness) = (offset.dot(fragments.normal), offset.dot(offset));
+                facing |= u64::from(fragments.rise.simd_gt(0.0).any_true()) << packet;
+            }
+            for packet in set_bits(facing) {
+                fragments[packet].nearness = 1.0 / (fragments[packet].nearness + 1e-30).sqrt();
+            }
+        }
+    }
+    facing
+}
+
+/// Adds one light to the sums of the packets that are [`facing`] it. If `filtered`, only what
+/// arrives at each fragment counts.
 #[simd]
 #[inline(never)]
 pub fn add_light<S: Simd>(
@@ -49,6 +79,7 @@ pub fn add_light<S: Simd>(
     surface: &Surface,
     light: &ViewLight,
     filtered: bool,
+    facing: u64,
     fragments: &mut [Fragments<S>],
 ) {
     let lamp = Lamp { surface, light, filtered };
@@ -56,31 +87,21 @@ pub fn add_light<S: Simd>(
         Origin::Direction(direction) => {
             let to_light = Vectors::splat(simd, direction);
             lamp.shine::<S, false>(
-                (1 << fragments.len()) - 1,
+                facing,
                 fragments,
                 #[inline(always)]
                 |fragments| (to_light, fragments.normal.dot(to_light), to_light.dot(fragments.to_eye)),
             );
         }
-        Origin::Position(position) => {
-            let (position, mut facing) = (Vectors::splat(simd, position), 0);
-            for (packet, fragments) in fragments.iter_mut().enumerate() {
-                let offset = position - fragments.position;
-                (fragments.rise, fragments.nearness) = (offset.dot(fragments.normal), offset.dot(offset));
-                facing |= u64::from(fragments.rise.simd_gt(0.0).any_true()) << packet;
-            }
-            for packet in set_bits(facing) {
-                fragments[packet].nearness = 1.0 / (fragments[packet].nearness + 1e-30).sqrt();
-            }
-            lamp.shine::<S, true>(
-                facing,
-                fragments,
-                #[inline(always)]
-                |&Fragments { position: at, to_eye, rise, nearness, .. }| {
-                    ((position - at) * nearness, rise * nearness, (position - at).dot(to_eye) * nearness)
-                },
-            );
-        }
+        Origin::Position(position) => lamp.shine::<S, true>(
+            facing,
+            fragments,
+            #[inline(always)]
+            |&Fragments { position: at, to_eye, rise, nearness, .. }| {
+                let offset = Vectors::splat(simd, position) - at;
+                (offset * nearness, rise * nearness, offset.dot(to_eye) * nearness)
+            },
+        ),
     }
 }
 

@@ -54,7 +54,7 @@ impl Rays {
 
     /// The way back along each ray, with a z of 1.
     #[inline(always)]
-    pub fn to_eye<S: Simd>(&self, [x, y]: Ray<S>) -> Vectors<S> {
+    pub fn to_eye<S: Simd>(self, [x, y]: Ray<S>) -> Vectors<S> {
         let back = if self.perspective { -1.0 } else { 0.0 };
         Vectors::new(x * back, y * back, floats(x.simd, 1.0))
     }

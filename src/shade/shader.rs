@@ -250,10 +250,11 @@ impl<S: Simd> Shader<S> {
             for light in lighting.lights.iter().filter(|light| surface.is_lit() && light.power != Vec3::ZERO)
             {
                 let filtered = light.is_filtered() && !self.fitted.unshadowed;
+                let facing = lighting::facing(simd, light, filtered, batch.fragments);
                 if filtered {
-                    beam::find_arriving(simd, lighting, light, batch.fragments, batch.lookups);
+                    beam::find_arriving(simd, lighting, light, facing, batch.fragments, batch.lookups);
                 }
-                lighting::add_light(simd, surface, light, filtered, batch.fragments);
+                lighting::add_light(simd, surface, light, filtered, facing, batch.fragments);
             }
         }
         if let Some(effects) = effects {

@@ -73,14 +73,21 @@ impl ShadowView {
     }
 }
 
-/// Sets each fragment's `lit` to the share of `light` that no caster blocks.
+/// Sets each fragment's `lit` to the share of `light` that no caster blocks, in the packets with a
+/// bit in `wanted`.
 ///
 /// A light may have several maps. A fragment uses the first that it falls in.
 #[inline(always)]
-pub fn find_lit<S: Simd>(simd: S, lighting: &Lighting, light: &ViewLight, fragments: &mut [Fragments<S>]) {
+pub fn find_lit<S: Simd>(
+    simd: S,
+    lighting: &Lighting,
+    light: &ViewLight,
+    wanted: u64,
+    fragments: &mut [Fragments<S>],
+) {
     match light.soft {
-        true => look_up::<S, true>(simd, lighting, light, fragments),
-        false => look_up::<S, false>(simd, lighting, light, fragments),
+        true => look_up::<S, true>(simd, lighting, light, wanted, fragments),
+        false => look_up::<S, false>(simd, lighting, light, wanted, fragments),
     }
 }
 
@@ -126,7 +133,7 @@ pub fn keep_only_shadows<S: Simd>(simd: S, lighting: &Lighting, fragments: &mut 
         fragments.kept = floats(simd, 1.0);
     }
     for light in lighting.lights.iter().filter(|light| !light.shadows.is_empty()) {
-        find_lit(simd, lighting, light, fragments);
+        find_lit(simd, lighting, light, u64::MAX, fragments);
         for fragments in fragments.iter_mut() {
             fragments.kept *= fragments.lit;
         }
@@ -143,11 +150,12 @@ fn look_up<S: Simd, const SOFT: bool>(
     simd: S,
     lighting: &Lighting,
     light: &ViewLight,
+    wanted: u64,
     fragments: &mut [Fragments<S>],
 ) {
     let (views, maps) = (&lighting.shadows[light.shadows.clone()], &lighting.maps[light.shadows.clone()]);
     let first = if SOFT { SOFT_TEXELS / 2.0 } else { 0.0 };
-    let (mut pending, mut unplaced) = ([u16::MAX; BATCH_PACKETS], (1 << fragments.len()) - 1);
+    let (mut pending, mut unplaced) = ([u16::MAX; BATCH_PACKETS], wanted & ((1 << fragments.len()) - 1));
     for fragments in fragments.iter_mut() {
         fragments.lit = floats(simd, 1.0);
     }
