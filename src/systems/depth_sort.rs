@@ -4,7 +4,7 @@
 //! Blended ones follow, far to near, which is the order that they lie over each other.
 
 use bevy_ecs::prelude::*;
-use glam::Mat4;
+use glam::{Mat4, Vec3A};
 use rayon::prelude::*;
 
 use crate::{
@@ -38,11 +38,11 @@ pub fn depth_sort(
             turns.extend((first - start..).take(geometry.numbered).map(depth_of_turn));
             if method == HiddenSurfaces::Painter {
                 let z = Mat4::from(pass.view.view_from_world * global.world_from_model).row(2);
-                let key = |(number, [a, b, c]): (u32, [glam::Vec3; 3])| {
+                let key = |number: u32, [a, b, c]: [Vec3A; 3]| {
                     u64::from(sortable(z.dot((a + b + c).extend(3.0)))) << 32
                         | (first as u64 + u64::from(number))
                 };
-                keys.extend(geometry.triangles().map(key));
+                geometry.for_each_triangle(|number, corners| keys.push(key(number, corners)));
             }
         }
         // The painter starts at the lowest z, which is the farthest.
@@ -60,7 +60,7 @@ fn order_meshes(entries: &mut [DrawEntry], keys: &mut Vec<u64>) {
         let distance = sortable(if entry.blended { -entry.distance } else { entry.distance });
         u64::from(entry.blended) << 63 | u64::from(distance) << 31 | index
     }));
-    keys.sort_unstable();
+    keys.par_sort_unstable();
     for (turn, key) in (0..).zip(keys.iter()) {
         entries[(key % (1 << 31)) as usize].turn = turn;
     }

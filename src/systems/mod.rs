@@ -21,6 +21,9 @@ pub use self::{
 };
 use crate::ecs::*;
 
+/// Fewer entities than this are not worth handing to another thread.
+const SHARED_FROM: usize = 1024;
+
 /// One frame: input, transform, cull, depth sort, rasterize, present.
 pub fn schedule() -> Schedule {
     let mut schedule = Schedule::default();

@@ -1,7 +1,9 @@
 //! Step 5: hands the draw lists to the renderer.
 
 use bevy_ecs::prelude::*;
+use rayon::prelude::*;
 
+use super::SHARED_FROM;
 use crate::{
     ecs::*,
     render::{Draw, Frame},
@@ -22,7 +24,7 @@ pub fn rasterize(
     mut spare: Local<Spare>,
 ) {
     let mut draws = emptied(std::mem::take(&mut spare.0));
-    draws.extend(lists.entries.iter().map(
+    draws.par_extend(lists.entries.par_iter().with_min_len(SHARED_FROM).map(
         |&DrawEntry { entity, blended, turn, overlay, shown, first_turn, captured, .. }| {
             let (mesh, material, global) =
                 meshes.get(entity).expect("a mesh must not be removed between cull and rasterize");

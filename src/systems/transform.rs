@@ -2,25 +2,28 @@
 
 use bevy_ecs::{prelude::*, system::SystemParam};
 use glam::Affine3A;
+use rayon::prelude::*;
 
-use super::scoreboard::Scoreboard;
+use super::{SHARED_FROM, scoreboard::Scoreboard};
 use crate::{ecs::*, geometry::Bounds};
 
-type Authored = (
-    Ref<'static, Transform>,
-    Option<&'static Motion>,
-    Option<&'static Mounting>,
-    &'static mut GlobalTransform,
-);
+type Still = Query<
+    'static,
+    'static,
+    (&'static Transform, Option<&'static Mounting>, &'static mut GlobalTransform),
+    (Changed<Transform>, Without<Motion>),
+>;
+type Moving = (&'static Transform, &'static Motion, Option<&'static Mounting>, &'static mut GlobalTransform);
 type IsRoot = (With<Transform>, Without<ChildOf>);
 type Placed = (&'static mut GlobalTransform, Option<&'static Mesh>, Option<&'static Children>);
 
 type Framed = Query<'static, 'static, (&'static GlobalTransform, &'static Mesh), Without<Unframed>>;
 type Entities = (
-    Query<'static, 'static, Authored>,
+    Still,
     Query<'static, 'static, Placed>,
     Scoreboard<'static, 'static>,
     Framed,
+    Query<'static, 'static, Moving>,
 );
 
 /// The entities that `transform` walks.
@@ -41,11 +44,21 @@ pub fn transform(
     mut bounds: ResMut<SceneBounds>,
 ) {
     hierarchy.entities.p2().update(clock.seconds);
-    for (rest, motion, mounting, mut global) in &mut hierarchy.entities.p0() {
-        if rest.is_changed() || motion.is_some() {
-            let matrix = motion.map_or(*rest, |motion| motion.apply(&rest, clock.seconds)).matrix();
-            global.parent_from_model = mounting.map_or(matrix, |mounting| mounting.0 * matrix);
-        }
+    let mounted = |transform: &Transform, mounting: Option<&Mounting>| {
+        let matrix = transform.matrix();
+        mounting.map_or(matrix, |mounting| mounting.0 * matrix)
+    };
+    for (rest, mounting, mut global) in &mut hierarchy.entities.p0() {
+        global.parent_from_model = mounted(rest, mounting);
+    }
+    let mut moving = hierarchy.entities.p4();
+    for (rests, motions, mountings, mut globals) in
+        moving.contiguous_iter_mut().expect("these components are in tables")
+    {
+        globals.par_iter_mut().enumerate().with_min_len(SHARED_FROM).for_each(|(row, global)| {
+            let now = motions[row].apply(&rests[row], clock.seconds);
+            global.parent_from_model = mounted(&now, mountings.map(|mountings| &mountings[row]));
+        });
     }
     bounds.0 = hierarchy.place(Tree::World, |anchor| anchor.is_none().then_some(Affine3A::IDENTITY));
 
