@@ -93,10 +93,21 @@ impl Cluster {
 
     fn push(&mut self, source: &impl Source, piece: &[u32]) {
         let (mut used, mut words) = (VertexSet::default(), [0; MAX_TRIANGLES]);
+        let mut joined = [0_u64; MAX_VERTICES];
         for (word, &number) in words.iter_mut().zip(piece) {
             let (corners, inner_edges) = source.triangle(number);
             let [a, b, c] = corners.map(|index| used.slot(index).expect("pieces fit a meshlet") as u8);
-            *word = i32::from_le_bytes([a, b, c, inner_edges]);
+            let mut flags = inner_edges;
+            for (edge, [from, to]) in [[a, b], [b, c], [c, a]]
+                .into_iter()
+                .enumerate()
+                .filter(|(edge, _)| inner_edges >> edge & 1 == 0)
+            {
+                let ends = &mut joined[usize::from(from.min(to))];
+                flags |= ((*ends >> from.max(to) & 1) as u8) << (3 + edge);
+                *ends |= 1 << from.max(to);
+            }
+            *word = i32::from_le_bytes([a, b, c, flags]);
         }
         let (first_vertices, first_triangles) = (self.positions.len() as u8, self.triangles.len() as u8);
         for (numbers, &words) in piece.chunks(LANES).zip(words.as_chunks().0) {

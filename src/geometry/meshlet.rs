@@ -16,7 +16,8 @@ pub struct Meshlet<'a> {
     pub(super) normals: &'a [IntLanes],
     pub uvs: &'a [[FloatLanes; 2]],
     pub(super) colors: &'a [[IntLanes; 2]],
-    /// Three vertex numbers of a byte each, then a byte of inner-edge flags.
+    /// Three vertex numbers of a byte each, then a bit for each inner edge, then a bit for each edge
+    /// that an earlier triangle of the meshlet has too.
     pub triangles: &'a [IntLanes],
     /// Each triangle's number in the mesh that it came from, rising.
     pub sources: &'a [IntLanes],

@@ -99,7 +99,7 @@ pub struct Tile {
 }
 
 /// A cell's, or a block's, place in its tile.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub struct Cell {
     pub column: u32,
     pub row: u32,

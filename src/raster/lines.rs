@@ -38,8 +38,11 @@ pub fn prepare<S: Simd>(
     }
 
     let half_width = (placement.line_width * (1 << (SUBPIXEL_BITS - 1)) as f32) as i32;
+    // An edge that two triangles share is drawn once, if both are sure to be drawn alike.
+    let once =
+        triangles && placement.culled == Culled::Neither && !placement.blended && packet.turns.is_none();
     for edge in 0..if triangles { 3 } else { 1 } {
-        let mut live = live & (words & 1 << (24 + edge)).simd_eq(0);
+        let mut live = live & (words & if once { 0b1001 } else { 1 } << (24 + edge)).simd_eq(0);
         let mut ends = [points[edge], points[(edge + 1) % 3]];
         if clipped {
             live &= clip(placement, &mut ends);

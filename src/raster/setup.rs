@@ -53,6 +53,8 @@ pub struct Placement<'a> {
     pub topology: Topology,
     /// Draws only the edges of triangles.
     pub wireframe: bool,
+    /// Whether drawing a sample twice would show.
+    pub blended: bool,
     /// The width of lines and points in pixels.
     pub line_width: f32,
     /// Pushes each triangle back by this many pixels' worth of its own slope, for shadow maps.

@@ -5,6 +5,9 @@ use std::ops::Range;
 use super::{Cell, Layer};
 use crate::simd::*;
 
+/// The depth of a sample that is not covered: behind even an empty layer.
+pub(super) const NOWHERE: f32 = -1.0;
+
 /// Takes the cells that triangles cover, in any order.
 ///
 /// It is passed by value and handed back, which lets its fields stay in registers.
@@ -16,23 +19,64 @@ pub trait Sink<S: Simd> {
     fn threshold(&self) -> &Layer;
 }
 
-/// Passes on only the samples that `keep` gives a bit for. Cut-outs and exact curves use it.
+/// Some samples of a triangle, a bit for each lane.
+#[derive(Clone, Copy, Default)]
+pub struct Offer {
+    pub cell: Cell,
+    pub id: i32,
+    pub lanes: u16,
+}
+
+/// The offers that a [`Masked`] sink has yet to decide, and their depths.
+#[derive(Default)]
+pub struct Undecided {
+    offers: [Offer; Self::MOST],
+    depths: [FloatLanes; Self::MOST],
+    len: usize,
+}
+
+impl Undecided {
+    pub const MOST: usize = 16;
+}
+
+/// Passes on only the lanes that `decide` leaves in each offer. Cut-outs and exact curves use it.
 pub struct Masked<'a, K> {
     pub sink: K,
-    pub keep: &'a mut dyn FnMut(Cell, i32) -> u16,
+    pub undecided: &'a mut Undecided,
+    pub decide: &'a mut dyn FnMut(&mut [Offer]),
+}
+
+impl<K> Masked<'_, K> {
+    /// Decides what is waiting. It must be called at the end.
+    #[simd]
+    #[inline(never)]
+    pub fn flush<S: Simd>(&mut self, simd: S)
+    where
+        K: Sink<S>,
+    {
+        let Undecided { offers, depths, len } = self.undecided;
+        let offers = &mut offers[..std::mem::take(len)];
+        (self.decide)(offers);
+        for (&Offer { cell, id, lanes }, depth) in offers.iter().zip(depths) {
+            self.sink.cover(cell, Mask::from_bitmask(simd, lanes.into()), depth.load(simd), id);
+        }
+    }
 }
 
 impl<S: Simd, K: Sink<S>> Sink<S> for Masked<'_, K> {
     fn threshold(&self) -> &Layer {
         self.sink.threshold()
     }
+
     #[inline(always)]
     fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
         // Deciding is dear, and in foliage most samples are hidden.
         let shows = covered & depth.simd_ge(self.threshold().depths[cell.index()].load(depth.simd));
-        let kept = if shows.any_true() { (self.keep)(cell, id) } else { 0 };
-        if kept != 0 {
-            self.sink.cover(cell, covered & Mask::from_bitmask(depth.simd, kept.into()), depth, id);
+        let (Undecided { offers, depths, len }, lanes) = (&mut *self.undecided, shows.to_bitmask() as u16);
+        (offers[*len], depths[*len]) = (Offer { cell, id, lanes }, depth.into());
+        *len += usize::from(lanes != 0);
+        if *len == Undecided::MOST {
+            self.flush(depth.simd);
         }
     }
 }
@@ -70,6 +114,14 @@ impl Ties<'_> {
         tied & earlier_draw | if same_draw == 0 { 0 } else { self.earlier(same_draw, others, id) }
     }
 
+    /// Where triangle `id`, at `depth`, is in front of what `layer` holds.
+    #[inline(always)]
+    pub(super) fn in_front<S: Simd>(&self, layer: &Layer, cell: Cell, depth: Floats<S>, id: i32) -> Mask<S> {
+        let (simd, stored) = (depth.simd, layer.depths[cell.index()].load(depth.simd));
+        let wins = self.wins(simd, depth.simd_eq(stored).to_bitmask(), &layer.ids[cell.index()], id);
+        depth.simd_gt(stored) | Mask::from_bitmask(simd, wins)
+    }
+
     /// Gives triangle `id` the `tied` lanes that it wins.
     #[simd]
     #[inline(never)]
@@ -101,7 +153,7 @@ impl<S: Simd> Sink<S> for Nearest<'_> {
     fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
         let (simd, depths, ids) =
             (depth.simd, &mut self.layer.depths[cell.index()], &mut self.layer.ids[cell.index()]);
-        let (depth, stored) = (covered.select(depth, floats(simd, -1.0)), depths.load(simd));
+        let (depth, stored) = (covered.select(depth, floats(simd, NOWHERE)), depths.load(simd));
         depths.store(depth.max(stored));
         ids.store(depth.simd_gt(stored).select(ints(simd, id), ids.load(simd)));
         let tied = depth.simd_eq(stored);
@@ -109,84 +161,5 @@ impl<S: Simd> Sink<S> for Nearest<'_> {
             std::hint::cold_path();
             self.ties.settle(simd, tied.to_bitmask(), ids, id);
         }
-    }
-}
-
-/// [`Nearest`] for one layer of a translucent mesh, which is taken apart layer by layer (Everitt,
-/// "Interactive Order-Independent Transparency"). It notes whether another layer follows.
-pub struct Peel<'a, S: Simd> {
-    nearest: Nearest<'a>,
-    opaque: &'a Layer,
-    /// The ids that were there already, joined by OR.
-    met: Ints<S>,
-}
-
-impl<'a, S: Simd> Peel<'a, S> {
-    /// Samples behind `opaque` may be kept or not.
-    #[inline(always)]
-    pub fn new(simd: S, nearest: Nearest<'a>, opaque: &'a Layer) -> Self {
-        Self { nearest, opaque, met: ints(simd, 0) }
-    }
-
-    /// Whether two triangles met at one sample.
-    #[inline(always)]
-    pub fn overlapped(&self) -> bool {
-        self.met.simd_ne(0).any_true()
-    }
-
-    /// The same for a layer after the first.
-    #[inline(always)]
-    pub fn behind(self, last: &'a Layer) -> Behind<'a, S> {
-        Behind { found: ints(self.met.simd, 0), peel: self, last }
-    }
-}
-
-impl<S: Simd> Sink<S> for Peel<'_, S> {
-    fn threshold(&self) -> &Layer {
-        self.opaque
-    }
-
-    #[inline(always)]
-    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, layer) = (depth.simd, &mut *self.nearest.layer);
-        layer.touch(cell);
-        self.met |= covered.select(layer.ids[cell.index()].load(simd), ints(simd, 0));
-        self.nearest.cover(cell, covered, depth, id);
-    }
-}
-
-/// Passes on only the samples behind the last layer.
-pub struct Behind<'a, S: Simd> {
-    pub peel: Peel<'a, S>,
-    last: &'a Layer,
-    found: Ints<S>,
-}
-
-impl<S: Simd> Behind<'_, S> {
-    /// Whether there was any.
-    #[inline(always)]
-    pub fn found(&self) -> bool {
-        self.found.simd_ne(0).any_true()
-    }
-}
-
-impl<S: Simd> Sink<S> for Behind<'_, S> {
-    fn threshold(&self) -> &Layer {
-        self.peel.threshold()
-    }
-
-    #[inline(always)]
-    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, ids) = (depth.simd, &self.last.ids[cell.index()]);
-        let last_depth = self.last.depths[cell.index()].load(simd);
-        let mut behind = covered & ids.load(simd).simd_ne(id) & !depth.simd_gt(last_depth);
-        let tied = behind & depth.simd_eq(last_depth);
-        if tied.any_true() {
-            std::hint::cold_path();
-            behind &=
-                !Mask::from_bitmask(simd, self.peel.nearest.ties.wins(simd, tied.to_bitmask(), ids, id));
-        }
-        self.found = behind.select(ints(simd, 1), self.found);
-        self.peel.cover(cell, behind, depth, id);
     }
 }

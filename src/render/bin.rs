@@ -20,6 +20,8 @@ pub struct Placed {
     pub shading: Shading,
     /// The width of its strokes in pixels, or 0 if it has none.
     pub line_width: f32,
+    /// The least alpha that counts, if any.
+    pub cutout: Option<f32>,
     /// Whether its depths are turns, which its boxes say nothing about.
     in_turns: bool,
 }
@@ -65,12 +67,15 @@ impl Placed {
         } else {
             0.0
         };
+        // The holes in a translucent texture let light through, as a cut-out's do.
+        let holes = matches!(pass.purpose, Purpose::Shadow { .. }) && draw.material.has_translucent_texture();
         Self {
             view_from_model,
             screen_from_model,
             culled,
             shading,
             line_width,
+            cutout: draw.material.cutout.or(holes.then_some(0.5 * draw.material.alpha)),
             in_turns: draw.turns.is_some(),
         }
     }
@@ -132,7 +137,7 @@ impl Bins {
                 let clusters = share.start.saturating_sub(starts[draw])..share.end.min(starts[draw + 1]) - starts[draw];
                 let binner = Binner::new(draw as u32, &placed[draw], lens, clipper, tiles);
                 let all = &draws[draw].geometry.clusters;
-                dispatch!(level.level, simd => binner.run(simd, &all[clusters.clone()], clusters.start, bins));
+                dispatch!(level.level, simd => clusters.for_each(|number| binner.run(simd, &all[number], number, bins)));
             }
         });
     }
@@ -175,50 +180,43 @@ impl<'a> Binner<'a> {
 
     #[simd]
     #[inline(never)]
-    fn run<S: Simd>(&self, simd: S, clusters: &[Cluster], first: usize, bins: &mut [Vec<Item>]) {
-        for (number, cluster) in (first..).zip(clusters) {
-            let (center, half) =
-                (Vectors::load(simd, &cluster.centers), Vectors::load(simd, &cluster.half_sizes));
-            let mut live = lane_numbers(simd).simd_lt(cluster.len as i32);
-            if let Some(eye) = self.eye {
-                live &= !faces_away(cluster, center, half, eye);
-            }
-            let (outside, crossing, behind) = self.test_planes(center, half);
-            live &= !outside;
-            if !live.any_true() {
-                continue;
-            }
+    fn run<S: Simd>(&self, simd: S, cluster: &Cluster, number: usize, bins: &mut [Vec<Item>]) {
+        let (center, half) =
+            (Vectors::load(simd, &cluster.centers), Vectors::load(simd, &cluster.half_sizes));
+        let mut live = lane_numbers(simd).simd_lt(cluster.len as i32);
+        if let Some(eye) = self.eye {
+            live &= !faces_away(cluster, center, half, eye);
+        }
+        let (outside, crossing, behind) = self.test_planes(center, half);
+        live &= !outside;
+        if !live.any_true() {
+            return;
+        }
 
-            // A box that reaches behind the near plane may be anywhere on the screen.
-            let ([left, top], [right, bottom], nearest) = self.project(center, half);
-            let (size, margin) = (self.lens.size.as_vec2(), self.placed.line_width / 2.0 + 0.05);
-            let (lowest, highest) = (left.min(top), right.max(bottom));
-            let lost = behind | !(lowest.is_finite() & highest.is_finite());
-            let beyond_guard = lowest.simd_lt(size.max_element() / 2.0 - GUARD_BAND + 1.0)
-                | highest.simd_gt(size.min_element() / 2.0 + GUARD_BAND - 1.0);
-            let clipped = (lost | crossing | beyond_guard).to_bitmask();
-            let [left, right] = pixel_range(left - margin, right + margin, size.x, lost);
-            let [top, bottom] = pixel_range(top - margin, bottom + margin, size.y, lost);
-            let nearest = (lost | Mask::splat(simd, self.placed.in_turns))
-                .select(floats(simd, f32::INFINITY), nearest * 1.0001)
-                .to_array();
+        // A box that reaches behind the near plane may be anywhere on the screen.
+        let ([left, top], [right, bottom], nearest) = self.project(center, half);
+        let (size, margin) = (self.lens.size.as_vec2(), self.placed.line_width / 2.0 + 0.05);
+        let (lowest, highest) = (left.min(top), right.max(bottom));
+        let lost = behind | !(lowest.is_finite() & highest.is_finite());
+        let beyond_guard = lowest.simd_lt(size.max_element() / 2.0 - GUARD_BAND + 1.0)
+            | highest.simd_gt(size.min_element() / 2.0 + GUARD_BAND - 1.0);
+        let clipped = (lost | crossing | beyond_guard).to_bitmask();
+        let [left, right] = pixel_range(left - margin, right + margin, size.x, lost);
+        let [top, bottom] = pixel_range(top - margin, bottom + margin, size.y, lost);
+        let nearest = (lost | Mask::splat(simd, self.placed.in_turns))
+            .select(floats(simd, f32::INFINITY), nearest * 1.0001)
+            .to_array();
 
-            for lane in set_bits(live.to_bitmask()) {
-                let meshlet = (number * LANES + lane) as MeshletIndex;
-                let item = Item {
-                    draw: self.draw,
-                    meshlet,
-                    nearest: nearest[lane],
-                    rect: PixelRect::EMPTY,
-                    clipped: clipped >> lane & 1 == 1,
-                };
-                self.append(
-                    item,
-                    IVec2::new(left[lane], top[lane]),
-                    IVec2::new(right[lane], bottom[lane]),
-                    bins,
-                );
-            }
+        for lane in set_bits(live.to_bitmask()) {
+            let meshlet = (number * LANES + lane) as MeshletIndex;
+            let item = Item {
+                draw: self.draw,
+                meshlet,
+                nearest: nearest[lane],
+                rect: PixelRect::EMPTY,
+                clipped: clipped >> lane & 1 == 1,
+            };
+            self.append(item, IVec2::new(left[lane], top[lane]), IVec2::new(right[lane], bottom[lane]), bins);
         }
     }
 

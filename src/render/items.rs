@@ -10,7 +10,7 @@ use super::{
 };
 use crate::{
     geometry::Meshlet,
-    raster::{Clipper, Culled, OddEven, PixelRect, Placement, Setup, Sink, Ties, Tile},
+    raster::{Clipper, Culled, OddEven, PixelRect, Placement, Setup, Sink, Ties, Tile, Undecided},
     shade::{Shading, Surface},
     simd::*,
 };
@@ -48,6 +48,7 @@ impl<'a> PassData<'a> {
             culled: placed.culled,
             topology: draw.geometry.topology,
             wireframe: placed.shading == Shading::Wireframe,
+            blended: draw.blended,
             line_width: placed.line_width,
             slope_bias: self.slope_bias(),
             shown: draw.shown,
@@ -55,18 +56,10 @@ impl<'a> PassData<'a> {
         }
     }
 
-    /// The least alpha that counts, if any. The holes in a translucent texture let light through, as a cut-out's do.
-    #[inline(always)]
-    fn cutout(&self, Draw { material, .. }: &Draw) -> Option<f32> {
-        material.cutout.or_else(|| {
-            (self.is_shadow() && material.has_translucent_texture()).then_some(0.5 * material.alpha)
-        })
-    }
-
     /// Whether its triangles may have holes.
     #[inline(always)]
-    fn is_masked(&self, draw: &Draw) -> bool {
-        self.cutout(draw).is_some() || draw.geometry.inside.is_some()
+    fn is_masked(&self, draw: usize) -> bool {
+        self.bins.placed[draw].cutout.is_some() || self.draws[draw].geometry.inside.is_some()
     }
 
     pub fn surface(&self, draw: usize) -> Surface<'a> {
@@ -90,8 +83,9 @@ impl<'a> PassData<'a> {
 /// The rasterizer's working space.
 #[derive(Default)]
 pub struct Tools {
-    setup: Setup,
-    polygons: OddEven,
+    pub setup: Setup,
+    pub polygons: OddEven,
+    pub undecided: Undecided,
 }
 
 /// The items of one draw.
@@ -210,11 +204,11 @@ impl Items {
         tools: &mut Tools,
     ) -> Option<i32> {
         let [_, item] = self.slots[..] else { return None };
-        let draw = &pass.draws[item.draw as usize];
-        if item.rect != PixelRect::whole(tile) || draw.blended || pass.is_masked(draw) {
+        let draw = item.draw as usize;
+        if item.rect != PixelRect::whole(tile) || pass.draws[draw].blended || pass.is_masked(draw) {
             return None;
         }
-        let (placement, meshlet) = (pass.placement(item.draw as usize), self.meshlet(pass, 1));
+        let (placement, meshlet) = (pass.placement(draw), self.meshlet(pass, 1));
         tools.setup.prepare(simd, tile, &placement, &meshlet, 1 << TRIANGLE_BITS, item.clipped);
         tools.setup.sole_triangle(simd, tile)
     }
@@ -226,17 +220,17 @@ impl Items {
         queued: Queued,
         pass: &PassData,
         tile: &Tile,
-        Tools { setup, polygons }: &mut Tools,
+        tools: &mut Tools,
         sink: K,
     ) -> K {
         let (slot, &Item { draw, clipped, .. }) = (queued.slot(), self.item(queued));
         let (draw, placement, meshlet) =
             (draw as usize, &pass.placement(draw as usize), &self.meshlet(pass, slot));
-        setup.prepare(simd, tile, placement, meshlet, (slot << TRIANGLE_BITS) as i32, clipped);
-        if !pass.is_masked(&pass.draws[draw]) {
-            return setup.fill(simd, tile, sink);
+        tools.setup.prepare(simd, tile, placement, meshlet, (slot << TRIANGLE_BITS) as i32, clipped);
+        if !pass.is_masked(draw) {
+            return tools.setup.fill(simd, tile, sink);
         }
-        let cutout = pass.cutout(&pass.draws[draw]);
-        Masking { pass, placement, meshlet, draw, tile, cutout }.fill(simd, polygons, setup, sink)
+        let cutout = pass.bins.placed[draw].cutout;
+        Masking { pass, placement, meshlet, draw, tile, cutout }.fill(simd, tools, sink)
     }
 }

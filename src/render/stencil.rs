@@ -2,10 +2,13 @@
 
 use glam::{DMat3, DVec2, DVec3, Mat3, Vec2, Vec4, Vec4Swizzles};
 
-use super::{items::PassData, spans::TRIANGLE_BITS};
+use super::{
+    items::{PassData, Tools},
+    spans::TRIANGLE_BITS,
+};
 use crate::{
     geometry::{Inside, Lens, Meshlet, shapes::Polygon},
-    raster::{Cell, Masked, OddEven, Placement, Setup, Sink, Tile},
+    raster::{Masked, OddEven, Offer, Placement, Sink, Tile},
     shade::{Cutout, Shading, Surface},
     simd::*,
 };
@@ -22,10 +25,15 @@ pub struct Masking<'a> {
 }
 
 impl Masking<'_> {
-    /// [`Setup::fill`] for only the samples that count.
+    /// [`Setup::fill`](crate::raster::Setup::fill) for only the samples that count.
     #[simd]
     #[inline(never)]
-    pub fn fill<S: Simd, K: Sink<S>>(&self, simd: S, filled: &mut OddEven, setup: &Setup, sink: K) -> K {
+    pub fn fill<S: Simd, K: Sink<S>>(
+        &self,
+        simd: S,
+        Tools { setup, polygons: filled, undecided }: &mut Tools,
+        sink: K,
+    ) -> K {
         let (tile, surface) =
             (self.tile, Surface { shading: Shading::Unlit, blended: true, ..self.pass.surface(self.draw) });
         let mut cutout = None;
@@ -46,17 +54,20 @@ impl Masking<'_> {
             Some(Inside::Polygons(polygons)) => (None, Some(self.scan(polygons, filled))),
             None => (None, None),
         };
-        let keep = &mut |cell, id| {
-            let mut kept = polygons.map_or(u16::MAX, |polygons| polygons.mask(cell));
+        let decide = &mut |offers: &mut [Offer]| {
+            if let Some(polygons) = polygons {
+                offers.iter_mut().for_each(|offer| offer.lanes &= polygons.mask(offer.cell));
+            }
             if let Some(ellipse) = &ellipse {
-                kept &= ellipse.mask(simd, cell, tile);
+                ellipse.keep_inside(simd, offers, tile);
             }
-            if let Some(cutout) = cutout.as_mut().filter(|_| kept != 0) {
-                kept &= solid(simd, cutout, cell, id, tile);
+            if let Some(cutout) = &mut cutout {
+                keep_solid(simd, cutout, offers, tile);
             }
-            kept
         };
-        setup.fill(simd, tile, Masked { sink, keep }).sink
+        let mut masked = setup.fill(simd, tile, Masked { sink, undecided, decide });
+        masked.flush(simd);
+        masked.sink
     }
 
     fn scan<'f>(&self, polygons: &[Polygon], filled: &'f mut OddEven) -> &'f OddEven {
@@ -74,9 +85,18 @@ impl Masking<'_> {
 }
 
 #[simd]
-fn solid<S: Simd>(simd: S, cutout: &mut Cutout<S>, cell: Cell, id: i32, tile: &Tile) -> u16 {
-    let [x, y] = tile.samples.positions(simd, cell);
-    cutout.solid(simd, id as usize % (1 << TRIANGLE_BITS), x, y)
+fn keep_solid<S: Simd>(simd: S, cutout: &mut Cutout<S>, offers: &mut [Offer], tile: &Tile) {
+    for (packet, offer) in offers.iter().enumerate() {
+        cutout.aim(
+            packet,
+            offer.id as usize % (1 << TRIANGLE_BITS),
+            tile.samples.positions(simd, offer.cell),
+        );
+    }
+    cutout.look_up(simd, offers.len());
+    for (packet, offer) in offers.iter_mut().enumerate() {
+        offer.lanes &= cutout.solid(packet);
+    }
 }
 
 /// The test (x / a)^2 + (y / b)^2 <= 1, at the point of the shape's plane that a sample shows.
@@ -102,14 +122,16 @@ impl Ellipse {
     }
 
     #[simd]
-    fn mask<S: Simd>(&self, simd: S, cell: Cell, tile: &Tile) -> u16 {
-        let [x, y] = tile.samples.positions(simd, cell);
-        let point = Vectors::new(x, y, floats(simd, 1.0)).turned(&self.plane_from_tile.into());
-        let (x, y, limit) = (point.x * point.x, point.y * point.y, point.z * point.z);
-        let mut inside = (x + y).simd_le(limit);
-        if let Some(hole) = self.hole {
-            inside &= (x * (hole.x * hole.x) + y * (hole.y * hole.y)).simd_gt(limit);
+    fn keep_inside<S: Simd>(&self, simd: S, offers: &mut [Offer], tile: &Tile) {
+        for offer in offers {
+            let [x, y] = tile.samples.positions(simd, offer.cell);
+            let point = Vectors::new(x, y, floats(simd, 1.0)).turned(&self.plane_from_tile.into());
+            let (x, y, limit) = (point.x * point.x, point.y * point.y, point.z * point.z);
+            let mut inside = (x + y).simd_le(limit);
+            if let Some(hole) = self.hole {
+                inside &= (x * (hole.x * hole.x) + y * (hole.y * hole.y)).simd_gt(limit);
+            }
+            offer.lanes &= inside.to_bitmask() as u16;
         }
-        inside.to_bitmask() as u16
     }
 }

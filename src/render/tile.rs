@@ -8,12 +8,14 @@ use super::{
     spans::Spans,
 };
 use crate::{
-    raster::{Blocks, DepthOnly, Layer, Nearest, Peel, PixelRect, Samples, Tile},
+    raster::{Blocks, DepthOnly, FirstLayer, Layer, Nearest, NextLayers, PixelRect, Samples, Tile},
     simd::*,
 };
 
 /// After this many translucent layers, spans are tested for being hidden before they are shaded.
 const DEEP: usize = 12;
+/// Finding several layers at once saves rasterizing for each. More than this outgrow the cache.
+const LAYERS_AT_ONCE: usize = 4;
 
 /// The buffers of one thread. Its layers are empty between tiles.
 pub struct Worker {
@@ -21,8 +23,8 @@ pub struct Worker {
     queue: Vec<Queued>,
     tools: Tools,
     pub opaque: Box<Layer>,
-    /// The translucent layer being found.
-    peeled: Box<Layer>,
+    /// The translucent layers being found.
+    peeled: [Box<Layer>; LAYERS_AT_ONCE],
     /// At each sample, the farthest translucent triangle that has been shaded.
     shaded: Box<Layer>,
     layers_shaded: usize,
@@ -33,7 +35,8 @@ pub struct Worker {
 impl Default for Worker {
     fn default() -> Self {
         let (items, queue, tools, layers_shaded, blocks, spans) = Default::default();
-        let [opaque, peeled, shaded] = std::array::from_fn(|_| bytemuck::zeroed_box());
+        let (opaque, shaded) = (bytemuck::zeroed_box(), bytemuck::zeroed_box());
+        let peeled = std::array::from_fn(|_| bytemuck::zeroed_box());
         Self { items, queue, tools, opaque, peeled, shaded, layers_shaded, blocks, spans }
     }
 }
@@ -115,29 +118,39 @@ impl Worker {
         self.opaque.clear(rect, tile.samples);
     }
 
-    /// Shades translucent runs one layer at a time. Gives up, and returns false, if they have a
+    /// Shades translucent runs layer by layer. Gives up, and returns false, if they have a
     /// sample in front of one that was shaded before.
     #[simd]
     #[inline(never)]
     fn peel<S: Simd>(&mut self, simd: S, painter: &mut Painter<S>, runs: Range<usize>) -> bool {
         let (samples, rect) = (painter.tile.samples, self.items.rect(runs.clone()));
         self.items.queue(runs.clone(), &mut self.queue);
-        for depth in 0.. {
-            self.find_layer(simd, painter, depth == 0);
+        // The strokes of one triangle meet at its corners, and only a layer at a time counts them once.
+        let strokes = self.items.runs[runs.clone()]
+            .iter()
+            .any(|run| painter.pass.bins.placed[run.draw].line_width > 0.0);
+        for round in 0.. {
+            // Most meshes have one layer or two. The more there have been, the more are looked for.
+            let count = usize::clamp(round, 1, if strokes { 1 } else { LAYERS_AT_ONCE });
+            self.find_layers(simd, painter, round == 0, count);
             let Self { items, opaque, peeled, shaded, spans, .. } = self;
-            let blocks = self.blocks.touched(simd, rect, samples, peeled);
-            if items.first_blended() > 0 {
-                peeled.hide_behind(simd, opaque, blocks, samples);
+            let (blocks, mut seen) = (self.blocks.touched(simd, rect, samples, &mut peeled[0]), true);
+            for layer in &mut peeled[..count] {
+                if seen {
+                    if items.first_blended() > 0 {
+                        layer.hide_behind(simd, opaque, blocks, samples);
+                    }
+                    if !shaded.advance(simd, layer, blocks, samples) && round == 0 {
+                        layer.clear_blocks(blocks, samples);
+                        return false;
+                    }
+                    let in_front = (self.layers_shaded >= DEEP).then_some(&*painter.compositor);
+                    seen = spans.find(simd, layer, blocks, samples, items.slots_of(runs.clone()), in_front);
+                    painter.paint(simd, items, &items.runs[runs.clone()], spans, layer);
+                    self.layers_shaded += usize::from(seen);
+                }
+                layer.clear_blocks(blocks, samples);
             }
-            if !shaded.advance(simd, peeled, blocks, samples) && depth == 0 {
-                peeled.clear_blocks(blocks, samples);
-                return false;
-            }
-            let in_front = (self.layers_shaded >= DEEP).then_some(&*painter.compositor);
-            let seen = spans.find(simd, peeled, blocks, samples, items.slots_of(runs.clone()), in_front);
-            painter.paint(simd, items, &items.runs[runs.clone()], spans, peeled);
-            peeled.clear_blocks(blocks, samples);
-            self.layers_shaded += usize::from(seen);
             if !seen || self.queue.is_empty() {
                 break;
             }
@@ -145,34 +158,36 @@ impl Worker {
         true
     }
 
-    /// Rasterizes the next layer, and leaves in the queue the items that may be behind it.
-
+    /// Rasterizes the next `count` layers, and leaves in the queue the items that may be behind them.
     #[inline(always)]
-    fn find_layer<S: Simd>(&mut self, simd: S, painter: &Painter<S>, first: bool) {
+    fn find_layers<S: Simd>(&mut self, simd: S, painter: &Painter<S>, first: bool, count: usize) {
         let (Self { items, queue, tools, opaque, peeled, shaded, .. }, &Painter { pass, tile, .. }) =
             (self, painter);
-        let source = |id| items.source(pass, id);
-        let (mut overlapped, mut kept, covered) = (false, 0, items.first_blended() > 0);
+        let (source, zero) = (|id| items.source(pass, id), ints(simd, 0));
+        let (layers, covered) = (&mut peeled[..count], items.first_blended() > 0);
+        let (mut left_over, mut kept) = (zero, 0);
         for position in 0..queue.len() {
             let queued = queue[position];
             let (item, ties) = (items.item(queued), &items.ties(queued, &source));
-            let waits = kept > 0 && peeled.hides(simd, item.rect, tile.samples, item.nearest);
-            let mut found = waits;
-            if !(waits || covered && opaque.hides(simd, item.rect, tile.samples, item.nearest)) {
-                let mut peel = Peel::new(simd, Nearest { layer: peeled, ties }, opaque);
-                (found, peel) = if first {
-                    (true, items.rasterize(simd, queued, pass, tile, tools, peel))
-                } else {
-                    let behind = items.rasterize(simd, queued, pass, tile, tools, peel.behind(shaded));
-                    (behind.found(), behind.peel)
-                };
-                overlapped |= peel.overlapped();
-            }
+            let waits = kept > 0 && layers[count - 1].hides(simd, item.rect, tile.samples, item.nearest);
+            let stays = if waits || covered && opaque.hides(simd, item.rect, tile.samples, item.nearest) {
+                waits
+            } else if first {
+                let sink = FirstLayer { nearest: Nearest { layer: &mut layers[0], ties }, opaque, left_over };
+                left_over = items.rasterize(simd, queued, pass, tile, tools, sink).left_over;
+                true
+            } else {
+                let sink = NextLayers { layers, last: shaded, opaque, ties, found: zero, left_over };
+                let sink = items.rasterize(simd, queued, pass, tile, tools, sink);
+                left_over = sink.left_over;
+                sink.found.simd_ne(0).any_true()
+            };
             queue[kept] = Queued { waits, ..queued };
-            kept += usize::from(found);
+            kept += usize::from(stays);
         }
         queue.truncate(kept);
-        // Where no two triangles met, all that was drawn is in this layer.
-        queue.retain(|queued| overlapped || queued.waits);
+        if left_over.simd_eq(0).all_true() {
+            queue.retain(|queued| queued.waits);
+        }
     }
 }

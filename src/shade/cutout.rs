@@ -1,12 +1,13 @@
 //! Alpha at each sample of a triangle, so that cut-outs can be decided before the depth test.
 
 use super::{
-    Surface, fragments::Fragments, interpolate::Interpolator, rays::Rays, surface::Fitted, tables::Tables,
+    Surface, fragments::Fragments, interpolate::Interpolator, lookups::Lookups, rays::Rays, surface::Fitted,
+    tables::Tables,
 };
 use crate::{
     geometry::{Lens, Meshlet},
     simd::*,
-    texture::{Coordinates, Sampler},
+    texture::BATCH_PACKETS,
 };
 
 /// One meshlet of a cut-out material.
@@ -16,7 +17,9 @@ pub struct Cutout<'a, S: Simd> {
     fitted: Fitted,
     rays: Rays,
     tables: Tables,
-    sampler: Sampler<S>,
+    fragments: Fragments<S>,
+    lookups: Lookups<S>,
+    alphas: [Floats<S>; BATCH_PACKETS],
 }
 
 impl<'a, S: Simd> Cutout<'a, S> {
@@ -33,29 +36,45 @@ impl<'a, S: Simd> Cutout<'a, S> {
         let (fitted, rays, mut tables) =
             (Fitted::new(surface, false), Rays::new(lens, tile_origin), Tables::default());
         tables.load(simd, surface, &fitted, &rays, meshlet);
-        Self { surface, threshold, fitted, rays, tables, sampler: Sampler::new(simd) }
+        Self {
+            surface,
+            threshold,
+            fitted,
+            rays,
+            tables,
+            fragments: Fragments::new(simd),
+            lookups: Lookups::new(simd),
+            alphas: [floats(simd, 0.0); _],
+        }
     }
 
-    /// A bit for each of sixteen samples, given in pixels of the tile, where a triangle is solid.
-    #[simd]
-    pub fn solid(&mut self, simd: S, triangle: usize, x: Floats<S>, y: Floats<S>) -> u16 {
-        let (mut fragments, mut uvs) = (Fragments::new(simd), Coordinates::sharp(x, y));
-        let interpolator = Interpolator {
-            surface: self.surface,
-            tables: &self.tables,
-            rays: self.rays,
-            fitted: &self.fitted,
-        };
+    /// Sets one packet of a batch to sixteen samples of a triangle, given in pixels of the tile.
+    #[inline(always)]
+    pub fn aim(&mut self, packet: usize, triangle: usize, [x, y]: [Floats<S>; 2]) {
+        let Self { surface, tables, rays, fitted, fragments, .. } = self;
         (fragments.ray, fragments.base.alpha) =
-            (self.rays.through(x - 0.5, y - 0.5), floats(simd, self.surface.material.alpha));
-        interpolator.probe(self.tables.triangles.get(triangle), &mut fragments, &mut uvs);
-        let mut alpha = fragments.base.alpha;
+            (rays.through(x - 0.5, y - 0.5), floats(x.simd, surface.material.alpha));
+        let interpolator = Interpolator { surface, tables, rays: *rays, fitted };
+        interpolator.probe(tables.triangles.get(triangle), fragments, &mut self.lookups.places[packet]);
+        self.alphas[packet] = fragments.base.alpha;
+    }
+
+    /// Reads the texture for the first `count` packets.
+    #[inline(always)]
+    pub fn look_up(&mut self, simd: S, count: usize) {
         if let Some(map) = &self.surface.material.texture {
-            let mut texels = [fragments.base];
-            self.sampler.sample::<true>(simd, map, &[uvs], &mut texels);
-            alpha *= texels[0].alpha;
+            for (alpha, texels) in
+                self.alphas.iter_mut().zip(self.lookups.colors_and_alphas_at_places(simd, map, count))
+            {
+                *alpha *= texels.alpha;
+            }
         }
+    }
+
+    /// A bit for each sample of a packet where the triangle is solid.
+    #[inline(always)]
+    pub fn solid(&self, packet: usize) -> u16 {
         // The slack is for the rounding of the filter's weights.
-        alpha.simd_ge(self.threshold * 0.9999).to_bitmask() as u16
+        self.alphas[packet].simd_ge(self.threshold * 0.9999).to_bitmask() as u16
     }
 }

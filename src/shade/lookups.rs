@@ -46,4 +46,11 @@ impl<S: Simd> Lookups<S> {
         self.sampler.sample::<false>(simd, map, &self.places[..count], &mut self.texels);
         &self.texels[..count]
     }
+
+    /// The same, with alpha.
+    #[inline(always)]
+    pub fn colors_and_alphas_at_places(&mut self, simd: S, map: &Map, count: usize) -> &[Colors<S>] {
+        self.sampler.sample::<true>(simd, map, &self.places[..count], &mut self.texels);
+        &self.texels[..count]
+    }
 }
