@@ -2,7 +2,10 @@
 
 use std::{
     fmt,
-    sync::atomic::{AtomicU64, Ordering},
+    sync::{
+        OnceLock,
+        atomic::{AtomicU64, Ordering},
+    },
 };
 
 use glam::{Affine3A, Vec3, Vec3A, Vec4};
@@ -20,6 +23,7 @@ pub struct Geometry {
     /// Tells it from all other geometry, even any that is later made at the same address.
     pub(crate) id: u64,
     pub(super) bounds: Bounds,
+    pub(super) radius: OnceLock<f32>,
     pub(super) triangle_count: usize,
     /// One more than the highest number that a triangle had in its source.
     pub(crate) numbered: usize,
@@ -66,6 +70,7 @@ impl Geometry {
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
             clusters,
             bounds,
+            radius: OnceLock::new(),
             triangle_count,
             numbered,
             inside: None,
@@ -80,6 +85,14 @@ impl Geometry {
     /// The box around every vertex in use.
     pub fn bounds(&self) -> Bounds {
         self.bounds
+    }
+
+    /// How far the farthest vertex is from the middle of the box.
+    pub(crate) fn radius(&self) -> f32 {
+        *self.radius.get_or_init(|| {
+            let vertices = self.clusters.iter().flat_map(|cluster| &cluster.positions).flat_map(vertices_of);
+            vertices.map(|vertex| vertex.distance_squared(self.bounds.center())).fold(0.0, f32::max).sqrt()
+        })
     }
 
     /// The number of triangles, or of lines or points.
@@ -145,7 +158,7 @@ impl Geometry {
         let clusters = self.clusters.iter().step_by(self.clusters.len() / 64 + 1);
         let packets =
             clusters.flat_map(|cluster| cluster.positions.iter().step_by(cluster.positions.len() / 4 + 1));
-        packets.flat_map(|[x, y, z]| (0..LANES).map(|k| Vec3::new(x.0[k], y.0[k], z.0[k])))
+        packets.flat_map(vertices_of)
     }
 
     /// The highest value of `plane · (x, y, z, 1)` over the vertices, or `least` if that is higher.
@@ -157,15 +170,18 @@ impl Geometry {
             if cluster.bounds.reach(plane) <= best {
                 return best;
             }
-            let value =
-                |[x, y, z]: &[FloatLanes; 3], k: usize| plane.dot(Vec4::new(x.0[k], y.0[k], z.0[k], 1.0));
             cluster
                 .positions
                 .iter()
-                .flat_map(|packet| (0..LANES).map(move |k| value(packet, k)))
+                .flat_map(vertices_of)
+                .map(|vertex| plane.dot(vertex.extend(1.0)))
                 .fold(best, f32::max)
         })
     }
+}
+
+fn vertices_of([x, y, z]: &[FloatLanes; 3]) -> impl Iterator<Item = Vec3> {
+    (0..LANES).map(|k| Vec3::new(x.0[k], y.0[k], z.0[k]))
 }
 
 impl Default for Geometry {

@@ -17,7 +17,18 @@ pub struct Block(u32);
 impl Block {
     #[inline(always)]
     pub fn index(self) -> usize {
-        self.0 as usize & 0xffff
+        self.0 as usize & 0x7fff
+    }
+
+    /// The same block, marked as having more than one triangle among its samples.
+    #[inline(always)]
+    pub fn mixed(self) -> Self {
+        Self(self.0 | 0x8000)
+    }
+
+    #[inline(always)]
+    pub fn is_mixed(self) -> bool {
+        self.0 & 0x8000 != 0
     }
 
     #[inline(always)]
@@ -158,6 +169,13 @@ impl Layer {
             }
         }
         true
+    }
+
+    /// The ids of a block that has four samples a pixel.
+    #[inline(always)]
+    pub fn four_ids(&self, block: Block) -> [&IntLanes; 4] {
+        let ids = &self.ids[block.cell()..][..=3 * STRIDE];
+        [&ids[0], &ids[STRIDE], &ids[2 * STRIDE], &ids[3 * STRIDE]]
     }
 
     /// Notes that a cell may have samples.

@@ -19,10 +19,10 @@ impl<S: Simd> Sink<S> for FirstLayer<'_, S> {
 
     #[inline(always)]
     fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, layer) = (depth.simd, &mut *self.nearest.layer);
-        layer.touch(cell);
+        let (simd, layer) = (depth.simd, &*self.nearest.layer);
         self.left_over |= covered.select(layer.ids[cell.index()].load(simd), ints(simd, 0));
         self.nearest.cover(cell, covered, depth, id);
+        self.nearest.layer.touch(cell);
     }
 }
 

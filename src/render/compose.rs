@@ -6,7 +6,7 @@
 
 use super::spans::Span;
 use crate::{
-    raster::{BLOCK_COLUMNS, BLOCKS, Block, Cell, Samples},
+    raster::{BLOCK_COLUMNS, BLOCKS, Cell, Samples},
     simd::*,
     texture::{ColorSpace, Colors},
 };
@@ -79,28 +79,29 @@ impl Compositor {
         self.begin(self.samples, self.layered, None);
     }
 
-    /// A bit for each of the block's samples where enough light gets through for anything to show.
+    /// Whether enough light gets through any of the span's samples for it to show.
     #[inline(always)]
-    pub fn open_samples<S: Simd>(&self, simd: S, block: Block) -> u64 {
-        let (block, mut open) = (block.index(), 0);
-        let blocked = match self.samples {
-            Samples::One => std::slice::from_ref(&self.sums[block].covered),
-            Samples::Four => &self.blocked[block],
-        };
-        for (sample, blocked) in blocked.iter().enumerate() {
-            open |= blocked.load(simd).simd_le(1.0 - 1e-4).to_bitmask() << (LANES * sample);
+    pub fn is_open<S: Simd>(&self, simd: S, span: Span, samples: &[IntLanes]) -> bool {
+        let mut blocked = self.sums[span.block.index()].covered.load(simd);
+        if self.samples == Samples::Four {
+            blocked = floats(simd, 1.0);
+            for (sample, own) in self.blocked[span.block.index()].iter().enumerate() {
+                blocked =
+                    has_sample(simd, samples, span, sample).select(blocked.min(own.load(simd)), blocked);
+            }
         }
-        open
+        blocked.simd_le(1.0 - 1e-4).to_bitmask() as u32 & span.pixels != 0
     }
 
     /// Puts spans behind what is there. `colors` gives those of each, by its place in `spans`:
-    /// premultiplied by their alpha, and 0 at the block's other pixels.
+    /// premultiplied by their alpha, and 0 at the block's other pixels. `samples` is
+    /// [`Spans::samples`](super::spans::Spans::samples).
     #[inline(always)]
     pub fn add<S: Simd>(
         &mut self,
         simd: S,
         spans: &[Span],
-        samples: &[u64],
+        samples: &[IntLanes],
         colors: impl Fn(usize, u16) -> Colors<S>,
     ) {
         let (all_sums, zero) = (&mut *self.sums, floats(simd, 0.0));
@@ -111,10 +112,7 @@ impl Compositor {
             }
         } else if !self.layered {
             for (k, span) in spans.iter().enumerate() {
-                let mut share = zero;
-                for sample in 0..4 {
-                    share += sample_mask(simd, samples, span, sample).select(floats(simd, 0.25), zero);
-                }
+                let share = (span.samples(simd, samples) >> 4).to_float::<Floats<S>>() * 0.25;
                 all_sums[span.block.index()].add(colors(k, span.pixels as u16), share);
             }
         } else {
@@ -122,7 +120,7 @@ impl Compositor {
                 let (colors, mut share) = (colors(k, span.pixels as u16), zero);
                 for (sample, blocked) in self.blocked[span.block.index()].iter_mut().enumerate() {
                     let open =
-                        sample_mask(simd, samples, span, sample).select(1.0 - blocked.load(simd), zero);
+                        has_sample(simd, samples, *span, sample).select(1.0 - blocked.load(simd), zero);
                     blocked.store(blocked.load(simd) + open * colors.alpha);
                     share += open;
                 }
@@ -155,6 +153,6 @@ impl Compositor {
 }
 
 #[inline(always)]
-fn sample_mask<S: Simd>(simd: S, samples: &[u64], span: &Span, sample: usize) -> Mask<S> {
-    Mask::from_bitmask(simd, samples[span.block.cell()] >> (LANES * sample) & u64::from(span.pixels))
+fn has_sample<S: Simd>(simd: S, samples: &[IntLanes], span: Span, sample: usize) -> Mask<S> {
+    (span.samples(simd, samples) & 1 << sample).simd_gt(0)
 }

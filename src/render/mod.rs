@@ -5,6 +5,7 @@
 //! that core's cache: first what is visible, then its shading, so no hidden pixel is ever shaded.
 //! No order depends on the threads, so neither do the pixels.
 
+mod apart;
 mod bin;
 mod compose;
 mod crew;

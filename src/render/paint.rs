@@ -140,7 +140,7 @@ fn compose<S: Simd>(
     simd: S,
     shader: &mut Shader<S>,
     spans: &[Span],
-    samples: &[u64],
+    samples: &[IntLanes],
     starts: &[u16; BATCH],
     compositor: &mut Compositor,
 ) {

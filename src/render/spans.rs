@@ -29,6 +29,13 @@ pub struct Span {
 }
 
 impl Span {
+    /// Which of four samples each fragment stands for, given [`Spans::samples`]: a bit for each, then their number.
+    #[inline(always)]
+    pub fn samples<S: Simd>(self, simd: S, mixed: &[IntLanes]) -> Ints<S> {
+        const ALL: &IntLanes = &IntLanes([4 << 4 | 0b1111; LANES]);
+        std::hint::select_unpredictable(self.block.is_mixed(), &mixed[self.block.cell()], ALL).load(simd)
+    }
+
     /// The slot of its first fragment.
     #[inline(always)]
     pub fn slot(self, layer: &Layer) -> usize {
@@ -50,8 +57,8 @@ pub struct Spans {
     unsplit: [Box<[Span; 8192]>; 2],
     /// Blocks with more than one triangle.
     edges: Blocks,
-    /// With four samples, those that each cell's fragments stand for: sixteen bits for each position.
-    pub samples: Box<[u64; 4 * BLOCKS]>,
+    /// With four samples, those that the fragments in each cell of a mixed block stand for.
+    pub samples: Box<[IntLanes; 4 * BLOCKS]>,
     found: Box<[Ranked; MOST_SPANS]>,
     sorted: Box<[Span; MOST_SPANS]>,
     /// Where the spans of each key start in `sorted`, and then their total. Each slot from
@@ -113,12 +120,7 @@ impl Spans {
             let [all, kept] = &mut self.unsplit;
             let mut list = List::new(&mut **kept);
             for &span in &all[..count] {
-                let own = if samples == Samples::One {
-                    span.pixels.into()
-                } else {
-                    self.samples[span.block.cell()]
-                };
-                list.push_if(own & in_front.open_samples(simd, span.block) != 0, span);
+                list.push_if(in_front.is_open(simd, span, &*self.samples), span);
             }
             count = list.into_slice().len();
             self.unsplit.reverse();
@@ -144,35 +146,36 @@ impl Spans {
     fn merge_samples<S: Simd>(&mut self, simd: S, layer: &mut Layer, blocks: &[Block], least: i32) -> usize {
         let (mut list, mut edges) = (List::new(&mut *self.unsplit[0]), List::new(self.edges.room()));
         for &block in blocks {
-            let (first, mut others) = (layer.ids[block.cell()].0[0], ints(simd, 0));
-            for k in 0..4 {
-                others |= layer.ids[block.part(k).cell()].load(simd) ^ first;
+            let cells = layer.four_ids(block);
+            let (first, mut others) = (cells[0].0[0], ints(simd, 0));
+            for cell in cells {
+                others |= cell.load(simd) ^ first;
             }
             // Most blocks lie within one triangle, and then their ids are right as they are.
             let plain = others.simd_eq(0).all_true();
-            self.samples[block.cell()] = u64::MAX;
+
             list.push_if(plain & (first >= least), Span { block, pixels: 0xffff });
-            edges.push_if(!plain, block);
+            edges.push_if(!plain, block.mixed());
         }
         for &block in edges.into_slice() {
             let mut cells = [floats(simd, 0.0); 4];
-            for (k, cell) in cells.iter_mut().enumerate() {
-                *cell = layer.ids[block.part(k).cell()].load(simd).bitcast();
+            for (cell, ids) in cells.iter_mut().zip(layer.four_ids(block)) {
+                *cell = ids.load(simd).bitcast();
             }
             let [a, b, c, d] = transpose_quarters(cells);
             let mut left: [Ints<S>; 4] = [a.bitcast(), b.bitcast(), c.bitcast(), d.bitcast()];
             // Each round takes, from every pixel, the samples with the highest id that is left.
             // Those become -1, below every id.
             for block in (0..4).map(|round| block.part(round)) {
-                let (ids, mut samples) = (left[0].max(left[1]).max(left[2].max(left[3])).max(least), 0);
+                let (ids, mut samples) = (left[0].max(left[1]).max(left[2].max(left[3])), ints(simd, 0));
                 for (sample, left) in left.iter_mut().enumerate() {
                     let same = left.simd_eq(ids);
-                    samples |= same.to_bitmask() << (LANES * sample);
+                    samples = same.select(samples + (1 << 4 | 1 << sample), samples);
                     *left = same.select(ints(simd, -1), *left);
                 }
-                (layer.ids[block.cell()], self.samples[block.cell()]) = (ids.into(), samples);
-                let pairs = (samples | samples >> 32) as u32;
-                list.push_if(samples != 0, Span { block, pixels: (pairs | pairs >> 16) & 0xffff });
+                (layer.ids[block.cell()], self.samples[block.cell()]) = (ids.into(), samples.into());
+                let pixels = ids.simd_ge(least).to_bitmask() as u32;
+                list.push_if(pixels != 0, Span { block, pixels });
             }
         }
         list.into_slice().len()

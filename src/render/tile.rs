@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use super::{
+    apart::are_in_order,
     items::{Items, PassData, Queued, Tools},
     paint::Painter,
     spans::Spans,
@@ -100,10 +101,11 @@ impl Worker {
         // Taking the draws one by one, nearest first, is nearly always right at every sample.
         // Where they cross or nest it is not, and the tile starts again with them all together.
         let rect = self.items.rect(blended.clone());
-        if !blended.clone().rev().all(|run| self.peel(simd, painter, run..run + 1)) {
+        let proven = are_in_order(painter.pass, &self.items.runs[blended.clone()]);
+        if !blended.clone().rev().all(|run| self.peel(simd, painter, run..run + 1, proven)) {
             painter.compositor.restart();
             self.shaded.clear(rect, tile.samples);
-            self.peel(simd, painter, blended.clone());
+            self.peel(simd, painter, blended.clone(), true);
         }
         self.shaded.clear(rect, tile.samples);
 
@@ -119,10 +121,10 @@ impl Worker {
     }
 
     /// Shades translucent runs layer by layer. Gives up, and returns false, if they have a
-    /// sample in front of one that was shaded before.
+    /// sample in front of one that was shaded before, unless it is `proven` that none is.
     #[simd]
     #[inline(never)]
-    fn peel<S: Simd>(&mut self, simd: S, painter: &mut Painter<S>, runs: Range<usize>) -> bool {
+    fn peel<S: Simd>(&mut self, simd: S, painter: &mut Painter<S>, runs: Range<usize>, proven: bool) -> bool {
         let (samples, rect) = (painter.tile.samples, self.items.rect(runs.clone()));
         self.items.queue(runs.clone(), &mut self.queue);
         // The strokes of one triangle meet at its corners, and only a layer at a time counts them once.
@@ -140,7 +142,8 @@ impl Worker {
                     if items.first_blended() > 0 {
                         layer.hide_behind(simd, opaque, blocks, samples);
                     }
-                    if !shaded.advance(simd, layer, blocks, samples) && round == 0 {
+                    let only = proven && round == 0 && self.queue.is_empty();
+                    if !only && !shaded.advance(simd, layer, blocks, samples) && round == 0 && !proven {
                         layer.clear_blocks(blocks, samples);
                         return false;
                     }

@@ -82,8 +82,12 @@ impl Planes {
                 return false;
             }
 
-            self.area.store(packet, weights.0[0]);
-            self.z.store(packet, weights.plane(&corners, 2));
+            if fitted.needs_positions || fitted.projector.is_some() || tables.has_colors {
+                self.area.store(packet, weights.0[0]);
+            }
+            if fitted.needs_positions {
+                self.z.store(packet, weights.plane(&corners, 2));
+            }
             if surface.shading == Shading::Flat {
                 self.face_normal
                     .store(packet, (xyz(corners.to_second).cross(xyz(corners.to_third)) * scale).normalize());
