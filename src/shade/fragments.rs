@@ -10,6 +10,7 @@ use crate::{simd::*, texture::Colors};
 pub struct Fragments<S: Simd> {
     pub ray: Ray<S>,
     pub position: Vectors<S>,
+    /// Of unit length. Each stage that sets it normalizes it, where the wait for the root is hidden.
     pub normal: Vectors<S>,
     pub to_eye: Vectors<S>,
     /// The material's colour times vertex colours and texture. It is left unset for a plain surface.

@@ -48,8 +48,7 @@ impl<S: Simd> Gouraud<S> {
             if fitted.needs_positions || surface.has_highlights() {
                 vertices.position = Vectors::load(simd, positions).moved(surface.view_from_model);
             }
-            // Lighting changes `normal`, so each round starts from this copy.
-            vertices.added = fitted.normals(simd, meshlet, packet);
+            vertices.normal = fitted.normals(simd, meshlet, packet).normalize();
             vertices.base.rgb = match meshlet.has_colors() {
                 true => xyz(meshlet.colors(simd, packet)),
                 false => Vectors::splat(simd, Vec3::ONE),
@@ -89,7 +88,7 @@ impl<S: Simd> Gouraud<S> {
                     );
                 }
                 let round = Round { back, filtered };
-                if self.lit.replace(round) != Some(round) {
+                if self.lit != Some(round) {
                     self.light_vertices(simd, source.surface, lighting, round);
                 }
                 self.spread(simd, source, lighting, round, corners, fragments);
@@ -100,14 +99,15 @@ impl<S: Simd> Gouraud<S> {
     #[inline(always)]
     fn light_vertices(&mut self, simd: S, surface: &Surface, lighting: &Lighting, round: Round) {
         let vertices = &mut self.vertices[..self.packets];
-        for vertices in vertices.iter_mut() {
-            vertices.normal = if round.back { -vertices.added } else { vertices.added };
+        if self.lit.replace(round).is_some_and(|last| last.back) != round.back {
+            for vertices in vertices.iter_mut() {
+                vertices.normal = -vertices.normal;
+            }
         }
         lighting::begin(
             simd,
             surface,
             if round.filtered.is_some() { Vec3::ZERO } else { lighting.ambient },
-            false,
             vertices,
             #[inline(always)]
             |vertices| {

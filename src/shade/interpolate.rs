@@ -79,7 +79,8 @@ impl Interpolator<'_> {
                 // A quadrilateral's normal by Newell's method is the sum of its two triangles'.
                 let numbers = places.load(simd) >> 16;
                 let normal = self.area_normals(numbers) + self.area_normals(numbers ^ 1);
-                fragments.normal = normal * floats(simd, 1.0).copysign(normal.dot(fragments.normal));
+                fragments.normal =
+                    (normal * floats(simd, 1.0).copysign(normal.dot(fragments.normal))).normalize();
             }
         }
     }
@@ -139,7 +140,7 @@ impl Interpolator<'_> {
         let (to_second, to_third) = (xyz(corners.to_second), xyz(corners.to_third));
         if surface.shading == Shading::Flat {
             // Dividing by the area seen turns the normal to the eye, and brings any size near 1.
-            fragments.normal = to_second.cross(to_third) * seen.per_area;
+            fragments.normal = (to_second.cross(to_third) * seen.per_area).normalize();
         }
         if self.fitted.projector.is_some() {
             // Moving the ray by a pixel moves it this far across the triangle's plane.
@@ -158,7 +159,7 @@ impl Interpolator<'_> {
     #[inline(always)]
     fn normal<S: Simd>(&self, rows: [Rows<S>; 3], fragments: &mut Fragments<S>) {
         let (simd, weights) = (fragments.ray[0].simd, &fragments.weights);
-        let normal = self.tables.normals.mix(rows, weights.second, weights.third);
+        let normal = self.tables.normals.mix(rows, weights.second, weights.third).normalize();
         fragments.normal = match self.surface.geometry.topology {
             Topology::Triangles if self.surface.two_sided => normal * self.fitted.side(weights.per_area),
             Topology::Triangles => normal,

@@ -12,22 +12,19 @@ use glam::Vec3;
 use super::{Shading, Surface, ViewLight, beam, fragments::Fragments, light::Origin, pbr};
 use crate::simd::*;
 
-/// Starts the sums, and sets N and V to unit length.
+/// Starts the sums, and finds V.
 #[simd]
 #[inline(never)]
 pub fn begin<S: Simd>(
     simd: S,
     surface: &Surface,
     ambient: Vec3,
-    unit_normals: bool,
+
     fragments: &mut [Fragments<S>],
     to_eye: impl Fn(&Fragments<S>) -> Vectors<S>,
 ) {
     let needs_eye = surface.has_highlights() || surface.reflects();
     for fragments in fragments.iter_mut() {
-        if !unit_normals {
-            fragments.normal = fragments.normal.normalize();
-        }
         fragments.diffuse = Vectors::splat(simd, ambient);
         if needs_eye {
             fragments.to_eye = to_eye(fragments).normalize();

@@ -57,14 +57,14 @@ impl<S: Simd> Textured<'_, S> {
             self.fragments.iter_mut().zip(self.uvs).zip(self.lookups.colors(simd, map, self.uvs))
         {
             let (normal, tilt) = (
-                fragments.normal.normalize(),
+                fragments.normal,
                 (texels.rgb * Vec3::splat(2.0) - Vec3::ONE) * Vec3::new(strength, strength, 1.0),
             );
             let [along_u, along_v] = tangents(fragments, &uvs.transformed(&map.transform));
             let tangent = (along_u - normal * normal.dot(along_u)).normalize();
             let across = normal.cross(tangent);
             let bitangent = across * floats(simd, 1.0).copysign(across.dot(along_v));
-            fragments.normal = tangent * tilt.x + bitangent * tilt.y + normal * tilt.z;
+            fragments.normal = (tangent * tilt.x + bitangent * tilt.y + normal * tilt.z).normalize();
         }
     }
 
@@ -81,10 +81,11 @@ impl<S: Simd> Textured<'_, S> {
             let uvs = uvs.transformed(&map.transform);
             let rise_u = (texels.rgb.x - texels.rgb.z) * scale.x * map.wrap[0].slope(uvs.at[0]);
             let rise_v = (texels.rgb.y - texels.rgb.z) * scale.y * map.wrap[1].slope(uvs.at[1]);
-            let (normal, [along_u, along_v]) = (fragments.normal.normalize(), tangents(fragments, &uvs));
+            let (normal, [along_u, along_v]) = (fragments.normal, tangents(fragments, &uvs));
             let (across_v, across_u) = (along_v.cross(normal), normal.cross(along_u));
-            fragments.normal =
-                normal - (across_v * rise_u + across_u * rise_v) * along_u.dot(across_v).recip_or_zero();
+            fragments.normal = (normal
+                - (across_v * rise_u + across_u * rise_v) * along_u.dot(across_v).recip_or_zero())
+            .normalize();
         }
     }
 

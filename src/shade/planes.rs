@@ -134,12 +134,12 @@ impl Planes {
                 |k, rows| fragments[k].normal = self.face_normal.lookup(simd, rows),
             );
         } else if normals {
-            // A normal's length does not matter, so it needs no division.
+            // Normalizing makes the division by the area needless.
             corners.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let (Fragments { ray, normal, .. }, [x, y, z]) = (&mut fragments[k], &self.normal);
-                    *normal = Vectors::new(at(x, rows, ray), at(y, rows, ray), at(z, rows, ray));
+                    *normal = Vectors::new(at(x, rows, ray), at(y, rows, ray), at(z, rows, ray)).normalize();
                 },
             );
         }

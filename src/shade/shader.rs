@@ -48,8 +48,7 @@ pub struct Shader<S: Simd> {
     interpolated: usize,
     /// The number of packets in `output`.
     finished: usize,
-    /// Whether any normal in the batch may not be of unit length.
-    scaled_normals: bool,
+
     fragments: [Fragments<S>; BATCH_PACKETS],
     uvs: [Coordinates<S>; BATCH_PACKETS],
     lookups: Lookups<S>,
@@ -105,7 +104,7 @@ impl<S: Simd> Shader<S> {
             len: 0,
             interpolated: 0,
             finished: 0,
-            scaled_normals: false,
+
             fragments: [Fragments::new(simd); _],
             uvs: [Coordinates::sharp(floats(simd, 0.0), floats(simd, 0.0)); _],
             lookups: Lookups::new(simd),
@@ -185,7 +184,6 @@ impl<S: Simd> Shader<S> {
         ints(simd, places[self.len - 1]).store_slice(&mut places[self.len..][..LANES]);
         (self.len, self.interpolated) = (packets.end * LANES, packets.end);
 
-        self.scaled_normals |= !(self.method == Method::Planes && self.planes.flat);
         let Self { places, corners, fragments, uvs, rays, .. } = self;
         for (fragments, places) in fragments[packets.clone()].iter_mut().zip(&places[packets.clone()]) {
             fragments.ray = rays.at(places.load(simd));
@@ -204,8 +202,7 @@ impl<S: Simd> Shader<S> {
     /// Runs the remaining stages, and empties the batch.
     #[inline(always)]
     pub fn finish(&mut self, simd: S, surface: &Surface, lighting: &Lighting) {
-        let (count, unit_normals) =
-            (std::mem::take(&mut self.interpolated), !std::mem::take(&mut self.scaled_normals));
+        let count = std::mem::take(&mut self.interpolated);
         (self.len, self.finished) = (0, count);
         let (material, effects) = (surface.material, surface.material.effects.as_deref());
         let batch = &mut Textured {
@@ -239,7 +236,6 @@ impl<S: Simd> Shader<S> {
                 simd,
                 surface,
                 lighting.ambient,
-                unit_normals,
                 batch.fragments,
                 #[inline(always)]
                 |fragments| self.rays.to_eye(fragments.ray),
