@@ -56,7 +56,7 @@ pub struct Shader<S: Simd> {
 }
 
 /// From this many blocks for each sixteen triangles, a meshlet's triangles count as large.
-const LARGE: usize = 5;
+const LARGE: usize = 8;
 
 /// How the current meshlet is interpolated.
 #[derive(Clone, Copy, PartialEq)]

@@ -85,8 +85,20 @@ impl Texture {
                 average(larger, pair[0], &across[x as usize], &down[y as usize])
             });
         }
-        let (least, most) = range(&rows[..levels[0].end()]);
-        let format = if most.max_element() <= 1.0 { Format::Fixed } else { Format::Float };
+        let colors = || {
+            rows[..levels[0].end()]
+                .as_flattened()
+                .par_chunks(1 << 15)
+                .map(|part| part.iter().map(|&texel| Format::Float.unpack(texel)))
+        };
+        let translucent = colors().any(|mut part| part.any(|color| color.w < 1.0));
+        let format = if colors().all(|mut part| part.all(Format::suits_fixed))
+            && colors().any(|mut part| part.any(Format::is_bright))
+        {
+            Format::Fixed
+        } else {
+            Format::Float
+        };
         if format == Format::Fixed {
             rows.par_iter_mut().with_min_len(4096).for_each(|row| {
                 *row = row.map(|texel| format.pack(Format::Float.unpack(texel).min(Vec4::ONE)))
@@ -101,7 +113,7 @@ impl Texture {
             levels,
             stride: None,
             slopes: OnceLock::new(),
-            translucent: least.w < 1.0,
+            translucent,
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
         }
     }
@@ -225,19 +237,6 @@ impl fmt::Debug for Texture {
     }
 }
 
-/// The lowest and the highest value of each channel.
-fn range(rows: &[Row]) -> (Vec4, Vec4) {
-    let (none, join) =
-        ((Vec4::MAX, Vec4::MIN), |a: (Vec4, Vec4), b: (Vec4, Vec4)| (a.0.min(b.0), a.1.max(b.1)));
-    let of_part = |rows: &[Row]| {
-        rows.as_flattened()
-            .iter()
-            .map(|&texel| Format::Float.unpack(texel))
-            .fold(none, |range, color| join(range, (color, color)))
-    };
-    rows.par_chunks(4096).map(of_part).reduce(|| none, join)
-}
-
 /// Writes the strips of one level.
 fn fill(rows: &mut [Row], size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) {
     let (width, height) = (size.x as usize, size.y as usize);
@@ -278,7 +277,19 @@ fn average(texels: &[Row], level: Level, columns: &(usize, [f32; 3]), rows: &(us
 
 #[cfg(test)]
 mod tests {
+    use glam::Vec3;
+
     use super::*;
+
+    #[test]
+    fn only_pictures_that_fixed_point_holds_well_are_kept_in_it() {
+        let format = |dark: f32, bright: f32| {
+            Texture::from_fn(UVec2::new(9, 2), |x, _| Vec3::splat([dark, bright][x as usize / 8]).extend(1.0))
+                .format
+        };
+        assert!(format(0.0, 1.0) == Format::Fixed && format(1.0 / 255.0 / 12.92, 0.5) == Format::Fixed);
+        assert!([format(0.0, 1.01), format(1e-4, 1.0), format(0.001, 0.01)] == [Format::Float; 3]);
+    }
 
     #[test]
     fn the_last_level_of_an_odd_texture_is_its_mean() {

@@ -58,6 +58,16 @@ impl<S: Simd> std::ops::Add for Colors<S> {
 }
 
 impl Format {
+    /// Whether each channel is black, or between the darkest sRGB step and white.
+    pub fn suits_fixed(color: Vec4) -> bool {
+        (color.cmple(Vec4::splat(DARKEST)) | color.cmpge(Vec4::splat(3e-4)) & color.cmple(Vec4::ONE)).all()
+    }
+
+    /// A picture with no such colour is likely to be brightened, which would show fixed steps.
+    pub fn is_bright(color: Vec4) -> bool {
+        color.truncate().max_element() > 0.1
+    }
+
     /// What [`Format::mix`] needs each weight to be multiplied by.
     pub fn scale(self) -> f32 {
         if self == Self::Float { SCALE } else { FIXED_ONE.recip() }
