@@ -132,3 +132,40 @@ fn one_translucent_mesh_shows_its_far_side_in_order() {
     );
     assert_light(picture.pixel(2, 2), [0.5, 0.25, 0.0]);
 }
+
+#[test]
+fn a_fan_of_crossing_sheets_blends_in_order_however_deep_it_is() {
+    // Sheets with one turn tie, and then the later is on top.
+    let turns = [10, -30, 25, 0, 10, -5, 40, -30, 15, -20, 35, 10, -15, 5];
+    let sheets: Vec<_> = turns
+        .iter()
+        .zip([RED, GREEN, BLUE].iter().cycle())
+        .map(|(&turn, color)| sheet(0.0, turn.into(), color, 0.25))
+        .collect();
+    for antialias in ["Off", "Msaa4"] {
+        let picture = stack(antialias, &sheets);
+        for (x, side) in [(1, 1), (6, -1)] {
+            let mut far_to_near: Vec<_> = (0..turns.len()).collect();
+            far_to_near.sort_by_key(|&number| side * turns[number]);
+            let mut light = [0.0; 3];
+            for number in far_to_near {
+                light = light.map(|channel| channel * 0.75);
+                light[number % 3] += 0.25;
+            }
+            assert_light(picture.pixel(x, 4), light);
+        }
+    }
+}
+
+#[test]
+fn a_small_ball_behind_the_rim_of_a_large_one_is_behind_it_though_its_middle_is_nearer() {
+    // The eye is 10 from the large ball's middle, and the line of sight grazes it from 4.6 to 7.4.
+    let ball = |at: &str, width: f64, color: &str| {
+        format!(
+            "(mesh: Sphere, transform: (translation: {at}, scale: ({width}, {width}, {width})), material: (shading: Unlit, color: {color}, alpha: 0.5))"
+        )
+    };
+    let balls = [ball("(8, 0, -6)", 16.24, RED), ball("(0, 0, -9.5)", 0.6, GREEN)].join(",");
+    let camera = "background: (0, 0, 0), camera: (position: (0, 0, 0), target: (0, 0, -1))";
+    assert_light(draw(&format!("{camera}, entities: [{balls}]"), 65, 65).pixel(32, 32), [0.5, 0.25, 0.0]);
+}

@@ -139,3 +139,16 @@ fn info_prints_the_tree_with_counts_and_bounds() {
     assert_eq!((&tree["triangles"], &tree["bounds"]["max"]), (&json!(42), &json!([4.5, 0.5, 0.5])));
     assert_eq!(tree["children"][0]["children"][1]["name"], "RegularPolygon");
 }
+
+#[test]
+fn thousands_of_moving_entities_each_get_their_own_matrix() {
+    let mut engine = rastrum::Engine::new(8, 8);
+    let spin = |number: u32| rastrum::Motion { spin: Vec3::Z * number as f32, ..Default::default() };
+    let entities: Vec<_> = (0..5000).map(|number| engine.world.spawn(spin(number)).id()).collect();
+    engine.render(0.5);
+    for (number, entity) in entities.into_iter().enumerate() {
+        let turned = engine.world.get::<rastrum::GlobalTransform>(entity).unwrap().world_from_model.x_axis;
+        let (sine, cosine) = (number as f64 * 0.5).to_radians().sin_cos();
+        assert!(Vec3::from(turned).abs_diff_eq(Vec3::new(cosine as f32, sine as f32, 0.0), 1e-5), "{number}");
+    }
+}

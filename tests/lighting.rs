@@ -115,3 +115,19 @@ fn exposure_and_tone_maps_follow_their_formulas() {
     assert_light(mapped("exposure: 3, tone_map: Reinhard"), [0.75; 3]);
     assert_light(mapped("tone_map: Aces"), [2.54 / 3.16; 3]);
 }
+
+#[test]
+fn a_highlight_falls_as_the_power_says_for_any_shininess() {
+    for shininess in [2.0, 15.0, 16.0, 23.5, 48.0, 96.078, 500.0, 2047.0, 5000.0_f64] {
+        for strength in [0.9, 0.3, 0.02, 0.002_f64] {
+            // The light comes in at twice the angle between N and H.
+            let angle = 2.0 * strength.powf(1.0 / shininess).acos();
+            let light = format!("(light: Directional(direction: ({}, 0, {})))", angle.sin(), -angle.cos());
+            let wall = format!(
+                "({WALL}, material: (color: (0, 0, 0), specular: (1, 1, 1), shininess: {shininess}))"
+            );
+            let pixel = draw(&format!("{FACING}, entities: [{wall}, {light}]"), 8, 8).pixel(4, 4);
+            assert_light(pixel, [if angle.cos() > 0.0 { strength } else { 0.0 }; 3]);
+        }
+    }
+}

@@ -11,6 +11,7 @@ mod folders;
 mod gltf;
 mod grids;
 mod hierarchy;
+mod large_faces;
 mod lighting;
 mod maps;
 mod obj;

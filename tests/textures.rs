@@ -86,3 +86,19 @@ fn vertex_colours_are_interpolated_with_perspective_even_across_the_near_plane()
         assert_light(picture.pixel(11, row), [(distance + 1.0) / 10.0, 0.0, 0.0]);
     }
 }
+
+#[test]
+fn every_width_wraps_from_its_last_texel_to_its_first() {
+    let folder = Folder::new();
+    for width in 1..=16 {
+        let grey = |x: u32| (x % width * 16) as u8;
+        folder.write_picture("row.png", width, 1, |x, _| [grey(x), 255, 0, 255]);
+        // Half a texel along, each pixel lies halfway between two texels.
+        let map = format!("(file: \"row.png\", offset: ({}, 0))", 0.5 / f64::from(width));
+        let entity = format!("(mesh: Rectangle(size: ({width}, 1)), material: (texture: {map}))");
+        let picture = folder.draw(&format!("{FLAT}, entities: [{entity}]"), width, 1);
+        for x in 0..width {
+            assert_eq!(picture.pixel(x, 0)[0], grey(x).midpoint(grey(x + 1)), "{x} of {width}");
+        }
+    }
+}

@@ -59,3 +59,33 @@ pub fn grow_patches(triangles: &[[u32; 3]]) -> Option<Vec<Vec<usize>>> {
         patches.push(patch);
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use super::*;
+
+    #[test]
+    fn a_thin_tube_fills_its_patches_and_loses_no_triangle() {
+        let vertex = |along: u32, around: u32| along * 6 + around % 6;
+        let quads = (0..60).flat_map(|along| (0..6).map(move |around| (along, around)));
+        let triangles: Vec<_> = quads
+            .flat_map(|(u, v)| {
+                [
+                    [vertex(u, v), vertex(u + 1, v), vertex(u, v + 1)],
+                    [vertex(u + 1, v), vertex(u + 1, v + 1), vertex(u, v + 1)],
+                ]
+            })
+            .collect();
+        let patches = grow_patches(&triangles).unwrap();
+        assert_eq!(patches.len(), triangles.len().div_ceil(MAX_TRIANGLES));
+        for patch in &patches {
+            let vertices: HashSet<_> = patch.iter().flat_map(|&place| triangles[place]).collect();
+            assert!(vertices.len() <= MAX_VERTICES && patch.len() <= MAX_TRIANGLES);
+        }
+        let mut places = patches.concat();
+        places.sort_unstable();
+        assert!(places.into_iter().eq(0..triangles.len()));
+    }
+}
