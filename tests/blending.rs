@@ -169,3 +169,14 @@ fn a_small_ball_behind_the_rim_of_a_large_one_is_behind_it_though_its_middle_is_
     let camera = "background: (0, 0, 0), camera: (position: (0, 0, 0), target: (0, 0, -1))";
     assert_light(draw(&format!("{camera}, entities: [{balls}]"), 65, 65).pixel(32, 32), [0.5, 0.25, 0.0]);
 }
+
+#[test]
+fn shares_that_round_past_one_leave_black_channels_black() {
+    let glass = "(mesh: Sphere, material: (shading: Unlit, color: (1, 0, 0), alpha: 0.37, double_sided: true), \
+                 copies: Scatter(count: 40, within: (9, 6, 2), scale: (1, 3)))";
+    let camera = "camera: (position: (0, 0, 10), projection: Orthographic(height: 8))";
+    let entities = [glass, &sheet(-5.0, 0.0, RED, 1.0)].join(",");
+    let picture =
+        draw(&format!("{camera}, background: (1, 1, 1), antialias: Msaa4, entities: [{entities}]"), 301, 203);
+    assert_eq!(count(&picture, |pixel| pixel != [255, 0, 0, 255]), 0);
+}

@@ -97,10 +97,11 @@ impl Output for Rgba8 {
 
 impl Rgba8 {
     /// Puts the background behind premultiplied colours, or without one undoes the multiplication.
+    /// Rounding can take a sum of shares just past 1.
     #[inline(always)]
     fn flatten<S: Simd>(&self, Colors { rgb, alpha }: Colors<S>) -> Colors<S> {
         let rgb = match self.background.w > 0.0 {
-            true => rgb + Vectors::splat(alpha.simd, self.background.truncate()) * (1.0 - alpha),
+            true => rgb + Vectors::splat(alpha.simd, self.background.truncate()) * (1.0 - alpha).max(0.0),
             false => rgb * alpha.recip_or_zero(),
         };
         Colors { rgb, alpha }

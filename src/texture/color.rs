@@ -75,9 +75,9 @@ fn encode_srgb<S: Simd>(linear: Floats<S>) -> Floats<S> {
         [78.757_94, 280.269_23, -143.405_62, 39.899_84],
         [0.522_391_1, 3_167.585, 106_721.68, -22_417_088.0],
     ];
-    // Anything brighter rounds to 255 too.
+    // Anything brighter rounds to 255 too. The 255 for 256 keeps a 0 that was rounded down in its piece.
     let x = linear.min(0.996);
-    let [a, b, c, d] = pick_quads(&CUBICS, (x + 1.0 / 256.0).bitcast::<Ints<S>>() >> 23);
+    let [a, b, c, d] = pick_quads(&CUBICS, (x + 1.0 / 255.0).bitcast::<Ints<S>>() >> 23);
     a + x * (b + x * (c + x * d))
 }
 
@@ -94,6 +94,11 @@ mod tests {
         for byte in 0..=255 {
             assert_eq!(encode(ColorSpace::Linear.decode_channel(byte as f32 / 255.0)), byte);
         }
+    }
+
+    #[test]
+    fn light_just_outside_the_range_is_black_or_white() {
+        assert_eq!([-1e-6, -0.0, 1.0, 1.000_001, 1e9].map(encode), [0, 0, 255, 255, 255]);
     }
 
     #[test]
