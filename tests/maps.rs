@@ -139,3 +139,15 @@ fn a_mesh_without_coordinates_is_mapped_upright_from_the_front() {
         assert_eq!(quarters, [(0, 0), (255, 0), (0, 255), (255, 255)], "{mapping}");
     }
 }
+
+#[test]
+fn a_bump_map_is_ready_before_many_threads_ask_for_it() {
+    let fields = format!(
+        "{FACING}, entities: [({WALL}, material: (bump_map: (pattern: BrickHeights))), (light: Directional(direction: (1, 0, -1)))]"
+    );
+    let (pool, alone) =
+        (rayon::ThreadPoolBuilder::new().num_threads(24).build().unwrap(), draw(&fields, 640, 512));
+    for _ in 0..4 {
+        assert_eq!(differing(&pool.install(|| draw(&fields, 640, 512)), &alone, 0), 0);
+    }
+}

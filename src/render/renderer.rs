@@ -43,6 +43,10 @@ pub struct Renderer {
 impl Renderer {
     pub fn render(&mut self, frame: &Frame, picture: &mut Picture) {
         self.passes_drawn = 0;
+        // Left to the tiles, each thread would work these out for itself.
+        let bump_maps =
+            frame.draws.iter().filter_map(|draw| draw.material.effects.as_ref()?.bump_map.as_ref());
+        bump_maps.for_each(|(map, _)| _ = map.texture.slopes());
         self.captures.resize_with(self.captures.len().max(frame.captures.len()), || None);
         for (number, pass) in frame.passes.iter().enumerate() {
             match pass.purpose {

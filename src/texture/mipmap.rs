@@ -169,16 +169,19 @@ impl Texture {
     pub(crate) fn slopes(&self) -> &Arc<Self> {
         let (level, size) = (self.levels[0], self.size());
         let height = |x: u32, y: u32| self.texel(level, UVec2::new(x, y) % size).x;
-        self.slopes.get_or_init(|| {
-            Arc::new(Self::from_fn(size, |x, y| {
-                let rise = Vec2::new(
-                    height(x + 1, y) - height(x + size.x - 1, y),
-                    height(x, y + size.y - 1) - height(x, y + 1),
-                ) / 2.0;
-                let lift = (-rise.min_element()).max(0.0);
-                (rise + lift).extend(lift).extend(1.0)
-            }))
-        })
+        if let Some(slopes) = self.slopes.get() {
+            return slopes;
+        }
+        // Not built within `get_or_init`: a thread that waits for rayon takes up other jobs, which may call this.
+        let slopes = Self::from_fn(size, |x, y| {
+            let rise = Vec2::new(
+                height(x + 1, y) - height(x + size.x - 1, y),
+                height(x, y + size.y - 1) - height(x, y + 1),
+            ) / 2.0;
+            let lift = (-rise.min_element()).max(0.0);
+            (rise + lift).extend(lift).extend(1.0)
+        });
+        self.slopes.get_or_init(|| Arc::new(slopes))
     }
 
     fn texel(&self, level: Level, at: UVec2) -> Vec4 {
