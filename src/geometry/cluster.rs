@@ -6,7 +6,7 @@ use glam::{Vec3, Vec4};
 
 use super::{
     Bounds, Meshlet, TriangleMesh, Vertex,
-    meshlet::{MAX_TRIANGLES, MAX_VERTICES, VertexSet, pack_color, pack_normal},
+    meshlet::{MAX_TRIANGLES, MAX_VERTICES, REPEATED_EDGES, VertexSet, pack_color, pack_normal},
 };
 use crate::simd::{FloatLanes, IntLanes, LANES};
 
@@ -97,17 +97,16 @@ impl Cluster {
         for (word, &number) in words.iter_mut().zip(piece) {
             let (corners, inner_edges) = source.triangle(number);
             let [a, b, c] = corners.map(|index| used.slot(index).expect("pieces fit a meshlet") as u8);
-            let mut flags = inner_edges;
+            *word = i32::from_le_bytes([a, b, c, inner_edges]);
             for (edge, [from, to]) in [[a, b], [b, c], [c, a]]
                 .into_iter()
                 .enumerate()
                 .filter(|(edge, _)| inner_edges >> edge & 1 == 0)
             {
                 let ends = &mut joined[usize::from(from.min(to))];
-                flags |= ((*ends >> from.max(to) & 1) as u8) << (3 + edge);
+                *word |= ((*ends >> from.max(to) & 1) as i32) << REPEATED_EDGES << edge;
                 *ends |= 1 << from.max(to);
             }
-            *word = i32::from_le_bytes([a, b, c, flags]);
         }
         let (first_vertices, first_triangles) = (self.positions.len() as u8, self.triangles.len() as u8);
         for (numbers, &words) in piece.chunks(LANES).zip(words.as_chunks().0) {

@@ -6,8 +6,11 @@ use crate::simd::*;
 
 /// As many as a [`Table`] has rows.
 pub const MAX_VERTICES: usize = 64;
-/// A grid of 9 x 7 vertices has exactly this many.
-pub const MAX_TRIANGLES: usize = 96;
+/// 96, which is exactly what a grid of 9 x 7 vertices has.
+pub const MAX_TRIANGLES: usize = LONG_ROWS;
+/// Where the bits for inner and for repeated edges start in a packed triangle.
+pub const INNER_EDGES: u32 = 24;
+pub const REPEATED_EDGES: u32 = 27;
 
 /// One meshlet's data, in packets of sixteen. The last packet of each kind is padded.
 #[derive(Clone, Copy)]
@@ -63,14 +66,6 @@ impl Meshlet<'_> {
         }
         let (first, second) = (self.colors[packet][0].load(simd), self.colors[packet][1].load(simd));
         [low_half(first), low_half(first >> 16), low_half(second), low_half(second >> 16)]
-    }
-
-    pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
-        let [a, b, c, _] =
-            self.triangles[triangle / LANES].0[triangle % LANES].to_le_bytes().map(usize::from);
-        [a, b, c].map(|vertex| {
-            Vec3::from_array(self.positions[vertex / LANES].each_ref().map(|axis| axis.0[vertex % LANES]))
-        })
     }
 
     pub fn source(&self, triangle: usize) -> u32 {

@@ -22,7 +22,7 @@ pub use cluster::{Cluster, MeshletIndex};
 pub use lens::Lens;
 pub use lettering::{Align, Lettering};
 pub use mesh::{Topology, TriangleMesh, Vertex};
-pub use meshlet::{MAX_TRIANGLES, Meshlet, corner_rows};
+pub use meshlet::{INNER_EDGES, MAX_TRIANGLES, Meshlet, REPEATED_EDGES, corner_rows};
 pub use normals::{DEFAULT_CREASE, Smoothing};
 pub use packed::Geometry;
 pub use partition::sortable;

@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use glam::{Affine3A, Vec3, Vec3A, Vec4};
+use glam::{Affine3A, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{
@@ -108,28 +108,19 @@ impl Geometry {
         self.clusters.first().is_some_and(|cluster| !cluster.meshlet(0).uvs.is_empty())
     }
 
-    /// [`Geometry::triangles`], but several times as fast for all of them.
-    pub(crate) fn for_each_triangle(&self, mut visit: impl FnMut(u32, [Vec3A; 3])) {
-        let mut points = [Vec3A::ZERO; MAX_VERTICES];
-        for meshlet in self.clusters.iter().flat_map(Cluster::meshlets) {
-            for (points, [x, y, z]) in points.as_chunks_mut::<LANES>().0.iter_mut().zip(meshlet.positions) {
-                *points = std::array::from_fn(|k| Vec3A::new(x.0[k], y.0[k], z.0[k]));
-            }
-            let words: &[[u8; 4]] = bytemuck::cast_slice(meshlet.triangles);
-            for (word, &source) in
-                words[..meshlet.triangle_count].iter().zip(bytemuck::cast_slice(meshlet.sources))
-            {
-                let point = |corner: usize| points[usize::from(word[corner]) % MAX_VERTICES];
-                visit(source, [point(0), point(1), point(2)]);
-            }
-        }
-    }
-
     /// Each triangle's number in its source, and its corners.
     pub(crate) fn triangles(&self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
-        let meshlets = self.clusters.iter().flat_map(Cluster::meshlets);
-        meshlets.flat_map(|meshlet| {
-            (0..meshlet.triangle_count).map(move |k| (meshlet.source(k), meshlet.corners(k)))
+        self.clusters.iter().flat_map(Cluster::meshlets).flat_map(|meshlet| {
+            let mut points = [Vec3::ZERO; MAX_VERTICES];
+            for (points, packet) in points.chunks_mut(LANES).zip(meshlet.positions) {
+                points.iter_mut().zip(vertices_of(packet)).for_each(|(point, vertex)| *point = vertex);
+            }
+            let words: &[[u8; 4]] = bytemuck::cast_slice(meshlet.triangles);
+            let numbered = words[..meshlet.triangle_count].iter().zip(bytemuck::cast_slice(meshlet.sources));
+            numbered.map(move |(word, &source)| {
+                let point = |corner: usize| points[usize::from(word[corner]) % MAX_VERTICES];
+                (source, [point(0), point(1), point(2)])
+            })
         })
     }
 

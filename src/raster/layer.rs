@@ -85,7 +85,7 @@ impl Blocks {
         )
     }
 
-    /// Those among them that were [`touch`](Layer::touch)ed, which is then forgotten.
+    /// The blocks in the rows of `rect` that were [`touch`](Layer::touch)ed, which is then forgotten.
     #[inline(always)]
     pub fn touched<S: Simd>(
         &mut self,

@@ -9,7 +9,10 @@ use super::{
     grid::SUBPIXEL_BITS,
     setup::{Corners, Packet},
 };
-use crate::{geometry::Topology, simd::*};
+use crate::{
+    geometry::{INNER_EDGES, REPEATED_EDGES, Topology},
+    simd::*,
+};
 
 type Points<S> = [Floats<S>; 4];
 
@@ -41,8 +44,9 @@ pub fn prepare<S: Simd>(
     // An edge that two triangles share is drawn once, if both are sure to be drawn alike.
     let once =
         triangles && placement.culled == Culled::Neither && !placement.blended && packet.turns.is_none();
+    let skipped = 1 << INNER_EDGES | i32::from(once) << REPEATED_EDGES;
     for edge in 0..if triangles { 3 } else { 1 } {
-        let mut live = live & (words & if once { 0b1001 } else { 1 } << (24 + edge)).simd_eq(0);
+        let mut live = live & (words & skipped << edge).simd_eq(0);
         let mut ends = [points[edge], points[(edge + 1) % 3]];
         if clipped {
             live &= clip(placement, &mut ends);

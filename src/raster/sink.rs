@@ -88,6 +88,7 @@ impl<S: Simd> Sink<S> for DepthOnly<'_> {
     fn threshold(&self) -> &Layer {
         self.0
     }
+
     #[inline(always)]
     fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, _id: i32) {
         let stored = &mut self.0.depths[cell.index()];
@@ -149,6 +150,7 @@ impl<S: Simd> Sink<S> for Nearest<'_> {
     fn threshold(&self) -> &Layer {
         self.layer
     }
+
     #[inline(always)]
     fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
         let (simd, depths, ids) =

@@ -7,10 +7,13 @@ use super::{
 };
 use crate::{
     raster::{Block, Layer, Tile},
-    shade::{BATCH, Lighting, Shader},
+    shade::{BATCH, Lighting, Output, Shader},
     simd::*,
     texture::ColorSpace,
 };
+
+/// A quadrilateral that shows in this many blocks is worth surveying.
+const SURVEYED: usize = 128;
 
 /// What stays the same while one tile is shaded.
 pub struct Painter<'a, S: Simd> {
@@ -47,13 +50,17 @@ impl<S: Simd> Painter<'_, S> {
                 if let Some(next) = spans.get(end) {
                     items.meshlet(self.pass, next.slot(layer)).prefetch_for_shading();
                 }
-                self.shader.begin_meshlet(
-                    simd,
-                    surface,
-                    &items.meshlet(self.pass, slot),
-                    end - pushed,
-                    reach,
-                );
+                let meshlet = items.meshlet(self.pass, slot);
+                self.shader.begin_meshlet(simd, surface, &meshlet, end - pushed, reach);
+                if run.slots.len() == 1 && meshlet.triangle_count <= 2 && spans.len() >= SURVEYED {
+                    self.shader.survey(
+                        simd,
+                        surface,
+                        lighting,
+                        0..meshlet.triangle_count as i32,
+                        self.tile.size,
+                    );
+                }
                 while pushed < end {
                     let starts = &mut self.starts[pushed - painted..];
                     pushed += push(simd, self.shader, &spans[pushed..end], layer, starts);
@@ -62,7 +69,7 @@ impl<S: Simd> Painter<'_, S> {
                         self.shader.finish(simd, surface, lighting);
                         compose(
                             simd,
-                            self.shader,
+                            &mut self.shader.output,
                             &spans[painted..pushed],
                             &*all_spans.samples,
                             &self.starts,
@@ -84,18 +91,25 @@ impl<S: Simd> Painter<'_, S> {
             (items.meshlet(self.pass, id as usize >> TRIANGLE_BITS), id % (1 << TRIANGLE_BITS));
         self.shader.begin_draw(surface, lighting);
         self.shader.begin_meshlet(simd, surface, &meshlet, blocks.len(), self.tile.samples.reach());
-        self.shader.survey(simd, surface, lighting, triangle, self.tile.size);
+        self.shader.survey(simd, surface, lighting, triangle..triangle + 1, self.tile.size);
         self.starts = std::array::from_fn(|k| (k * LANES % BATCH) as u16);
         for blocks in blocks.chunks(BATCH / LANES) {
             let (mut batch, mut spans) =
                 (self.shader.open(), [Span { block: blocks[0], pixels: 0xffff }; BATCH / LANES]);
             for (span, &block) in spans.iter_mut().zip(blocks) {
                 span.block = block;
-                batch.push(block.pixels(simd) | triangle << 16, u16::MAX);
+                batch.push(block.pixels(simd), ints(simd, triangle), u16::MAX);
             }
             self.shader.interpolate(simd, surface, lighting);
             self.shader.finish(simd, surface, lighting);
-            compose(simd, self.shader, &spans[..blocks.len()], &[], &self.starts, self.compositor);
+            compose(
+                simd,
+                &mut self.shader.output,
+                &spans[..blocks.len()],
+                &[],
+                &self.starts,
+                self.compositor,
+            );
         }
     }
 
@@ -107,7 +121,7 @@ impl<S: Simd> Painter<'_, S> {
         while !spans.is_empty() {
             let (batch, rest) = spans.split_at(push(simd, self.shader, spans, layer, &mut self.starts));
             self.shader.finish_sky(simd, self.lighting);
-            compose(simd, self.shader, batch, &*all_spans.samples, &self.starts, self.compositor);
+            compose(simd, &mut self.shader.output, batch, &*all_spans.samples, &self.starts, self.compositor);
             spans = rest;
         }
     }
@@ -126,7 +140,7 @@ fn push<S: Simd>(
     let (mut batch, mut count) = (shader.open(), 0);
     for (span, start) in spans.iter().zip(starts) {
         let triangles = layer.ids[span.block.cell()].load(simd) & ((1 << TRIANGLE_BITS) - 1);
-        let Some(place) = batch.push(span.block.pixels(simd) | triangles << 16, span.pixels as u16) else {
+        let Some(place) = batch.push(span.block.pixels(simd), triangles, span.pixels as u16) else {
             break;
         };
         (*start, count) = (place as u16, count + 1);
@@ -138,19 +152,19 @@ fn push<S: Simd>(
 #[inline(never)]
 fn compose<S: Simd>(
     simd: S,
-    shader: &mut Shader<S>,
+    output: &mut Output,
     spans: &[Span],
     samples: &[IntLanes],
     starts: &[u16; BATCH],
     compositor: &mut Compositor,
 ) {
     if let Some(space) = compositor.direct {
-        shader.encode(simd, space);
+        output.encode(simd, space);
         return compositor.set(
             simd,
             spans,
             #[inline(always)]
-            |k, pixels| shader.bytes(simd, starts[k % BATCH].into(), pixels),
+            |k, pixels| output.bytes(simd, starts[k % BATCH].into(), pixels),
         );
     }
     compositor.add(
@@ -158,6 +172,6 @@ fn compose<S: Simd>(
         spans,
         samples,
         #[inline(always)]
-        |k, pixels| shader.colors(simd, starts[k % BATCH].into(), pixels),
+        |k, pixels| output.colors(simd, starts[k % BATCH].into(), pixels),
     );
 }

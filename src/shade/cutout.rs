@@ -7,7 +7,6 @@ use super::{
 use crate::{
     geometry::{Lens, Meshlet},
     simd::*,
-    texture::BATCH_PACKETS,
 };
 
 /// One meshlet of a cut-out material.

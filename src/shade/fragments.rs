@@ -57,6 +57,7 @@ impl<S: Simd> Fragments<S> {
     pub fn reflected(&self) -> Vectors<S> {
         self.normal * (self.n_dot_v * 2.0) - self.to_eye
     }
+
     #[inline(always)]
     pub fn new(simd: S) -> Self {
         let (vector, zero) = (Vectors::splat(simd, Vec3::ZERO), floats(simd, 0.0));

@@ -12,9 +12,9 @@ use super::{
     lighting,
     lookups::Lookups,
     surface::Fitted,
-    tables::Corners,
+    tables::Batch,
 };
-use crate::{geometry::Meshlet, simd::*, texture::BATCH_PACKETS};
+use crate::{geometry::Meshlet, simd::*};
 
 pub struct Gouraud<S: Simd> {
     vertices: [Fragments<S>; 4],
@@ -22,7 +22,7 @@ pub struct Gouraud<S: Simd> {
     diffuse: Table,
     specular: Table,
     /// What the two tables hold.
-    lit: Option<Round>,
+    last_round: Option<Round>,
 }
 
 /// One round of lighting and interpolation.
@@ -36,14 +36,14 @@ struct Round {
 impl<S: Simd> Gouraud<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let (packets, diffuse, specular, lit) = Default::default();
-        Self { vertices: [Fragments::new(simd); 4], packets, diffuse, specular, lit }
+        let (packets, diffuse, specular, last_round) = Default::default();
+        Self { vertices: [Fragments::new(simd); 4], packets, diffuse, specular, last_round }
     }
 
     #[simd]
     #[inline(never)]
     pub fn load(&mut self, simd: S, surface: &Surface, fitted: &Fitted, meshlet: &Meshlet) {
-        (self.packets, self.lit) = (meshlet.positions.len(), None);
+        (self.packets, self.last_round) = (meshlet.positions.len(), None);
         for (packet, (vertices, positions)) in self.vertices.iter_mut().zip(meshlet.positions).enumerate() {
             if fitted.needs_positions || surface.has_highlights() {
                 vertices.position = Vectors::load(simd, positions).moved(surface.view_from_model);
@@ -64,13 +64,13 @@ impl<S: Simd> Gouraud<S> {
         simd: S,
         source: &Interpolator,
         lighting: &Lighting,
-        corners: &Corners,
+        batch: &Batch,
         fragments: &mut [Fragments<S>; BATCH_PACKETS],
         lookups: &mut Lookups<S>,
     ) {
         let mut back_shows = false;
         if source.surface.two_sided {
-            for fragments in &fragments[corners.packets.clone()] {
+            for fragments in &fragments[batch.packets.clone()] {
                 back_shows |= source.fitted.side(fragments.weights.per_area).simd_lt(0.0).any_true();
             }
         }
@@ -83,15 +83,15 @@ impl<S: Simd> Gouraud<S> {
                         lighting,
                         &lighting.lights[light],
                         u64::MAX,
-                        &mut fragments[corners.packets.clone()],
+                        &mut fragments[batch.packets.clone()],
                         lookups,
                     );
                 }
                 let round = Round { back, filtered };
-                if self.lit != Some(round) {
+                if self.last_round != Some(round) {
                     self.light_vertices(simd, source.surface, lighting, round);
                 }
-                self.spread(simd, source, lighting, round, corners, fragments);
+                self.spread(simd, source, lighting, round, batch, fragments);
             }
         }
     }
@@ -99,7 +99,7 @@ impl<S: Simd> Gouraud<S> {
     #[inline(always)]
     fn light_vertices(&mut self, simd: S, surface: &Surface, lighting: &Lighting, round: Round) {
         let vertices = &mut self.vertices[..self.packets];
-        if self.lit.replace(round).is_some_and(|last| last.back) != round.back {
+        if self.last_round.replace(round).is_some_and(|last| last.back) != round.back {
             for vertices in vertices.iter_mut() {
                 vertices.normal = -vertices.normal;
             }
@@ -137,7 +137,7 @@ impl<S: Simd> Gouraud<S> {
         source: &Interpolator,
         lighting: &Lighting,
         round: Round,
-        corners: &Corners,
+        batch: &Batch,
         fragments: &mut [Fragments<S>; BATCH_PACKETS],
     ) {
         for (k, table) in [&self.diffuse, &self.specular]
@@ -145,7 +145,7 @@ impl<S: Simd> Gouraud<S> {
             .enumerate()
             .take(1 + usize::from(source.surface.has_highlights()))
         {
-            corners.each(
+            batch.each(
                 source.tables,
                 #[inline(always)]
                 |packet, rows| {

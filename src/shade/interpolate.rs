@@ -8,12 +8,12 @@ use super::{
     mapping::Projector,
     rays::{Rays, Seen, flatten},
     surface::Fitted,
-    tables::{Corners, Places, Tables, same_rows},
+    tables::{Batch, Places, Tables, same_rows},
 };
 use crate::{
     geometry::{Topology, corner_rows},
     simd::*,
-    texture::{BATCH_PACKETS, Colors, Coordinates},
+    texture::{Colors, Coordinates},
 };
 
 /// The first stage: everything that depends on the meshlet.
@@ -32,41 +32,41 @@ impl Interpolator<'_> {
         &self,
         simd: S,
         places: &Places,
-        corners: &mut Corners,
+        batch: &mut Batch,
         fragments: &mut [Fragments<S>; BATCH_PACKETS],
         uvs: &mut [Coordinates<S>; BATCH_PACKETS],
     ) {
-        corners.find_vertices(simd, self.tables, places);
+        batch.find_vertices(simd, self.tables, places);
         let Self { surface, fitted, .. } = *self;
         if fitted.needs_positions || fitted.projector.is_some() || !surface.is_smooth_solid() {
-            corners.each(
+            batch.each(
                 self.tables,
                 #[inline(always)]
                 |k, rows| self.locate(rows, &mut fragments[k], &mut uvs[k]),
             );
         } else {
-            corners.each(
+            batch.each(
                 self.tables,
                 #[inline(always)]
                 |k, rows| _ = self.weigh::<S, false>(rows, &mut fragments[k]),
             );
         }
         if surface.blends_normals() {
-            corners.each(
+            batch.each(
                 self.tables,
                 #[inline(always)]
                 |k, rows| self.normal(rows, &mut fragments[k]),
             );
         }
         if self.tables.has_colors {
-            corners.each(
+            batch.each(
                 self.tables,
                 #[inline(always)]
                 |k, rows| self.color(rows, &mut fragments[k]),
             );
         }
         if let Some(projector) = &fitted.projector {
-            corners.each(
+            batch.each(
                 self.tables,
                 #[inline(always)]
                 |k, rows| self.coordinates(projector, rows, &fragments[k], &mut uvs[k]),
@@ -74,7 +74,7 @@ impl Interpolator<'_> {
         }
         if surface.geometry.paired && surface.shading == Shading::Flat {
             for (places, fragments) in
-                places.iter().zip(&mut fragments[..corners.packets.end]).skip(corners.packets.start)
+                places.iter().zip(&mut fragments[..batch.packets.end]).skip(batch.packets.start)
             {
                 // A quadrilateral's normal by Newell's method is the sum of its two triangles'.
                 let numbers = places.load(simd) >> 16;

@@ -19,7 +19,6 @@ pub fn begin<S: Simd>(
     simd: S,
     surface: &Surface,
     ambient: Vec3,
-
     fragments: &mut [Fragments<S>],
     to_eye: impl Fn(&Fragments<S>) -> Vectors<S>,
 ) {

@@ -4,7 +4,7 @@ use glam::Vec4;
 
 use crate::{
     simd::*,
-    texture::{BATCH_PACKETS, Colors, Coordinates, Map, Sampler},
+    texture::{Colors, Coordinates, Map, Sampler},
 };
 
 pub struct Lookups<S: Simd> {

@@ -8,12 +8,12 @@ use super::{
     Shading,
     fragments::{Fragments, Varying, xyz},
     interpolate::Interpolator,
-    tables::{Corners, Places},
+    tables::Batch,
 };
 use crate::{
     geometry::{Meshlet, corner_rows},
     simd::*,
-    texture::{BATCH_PACKETS, Colors, Coordinates},
+    texture::{Colors, Coordinates},
 };
 
 /// The planes of one meshlet's triangles.
@@ -30,9 +30,9 @@ pub struct Planes {
 }
 
 /// Sixteen triangles' planes for the area, and for the second and third weights times that.
-struct Weights<S: Simd>([Vectors<S>; 3]);
+struct WeightPlanes<S: Simd>([Vectors<S>; 3]);
 
-impl<S: Simd> Weights<S> {
+impl<S: Simd> WeightPlanes<S> {
     /// Stores the planes of a table's first columns.
     #[inline(always)]
     fn spread(&self, corners: &Varying<S>, packet: usize, planes: &mut [Triples]) {
@@ -71,7 +71,7 @@ impl Planes {
             let (volume, largest) = (area.dot(first), area.x.abs().max(area.y.abs()).max(area.z.abs()));
             let scale = largest.recip_or_zero().copysign(volume);
             let [second, third] = [to_third.cross(first), first.cross(to_second)];
-            let weights = Weights([area * scale, second * scale, third * scale]);
+            let weights = WeightPlanes([area * scale, second * scale, third * scale]);
 
             // Planes cannot limit the weights beside a sliver. A triangle with a repeated corner is never seen.
             let farthest = first.z + to_second.z.max(to_third.z).max(0.0);
@@ -82,7 +82,7 @@ impl Planes {
                 return false;
             }
 
-            if fitted.needs_positions || fitted.projector.is_some() || tables.has_colors {
+            if needs_area(source) {
                 self.area.store(packet, weights.0[0]);
             }
             if fitted.needs_positions {
@@ -112,30 +112,30 @@ impl Planes {
         true
     }
 
-    /// Does what [`Interpolator::run`] would.
+    /// Does what [`Interpolator::run`] would, with or without `normals`. It leaves no weights, and a
+    /// positive multiple of 1 over the area.
     #[simd]
     #[inline(never)]
     pub fn run<S: Simd>(
         &self,
         simd: S,
         source: &Interpolator,
-        places: &Places,
-        corners: &mut Corners,
+        normals: bool,
+        batch: &Batch,
         fragments: &mut [Fragments<S>; BATCH_PACKETS],
         uvs: &mut [Coordinates<S>; BATCH_PACKETS],
     ) {
         let Interpolator { surface, tables, rays, fitted } = *source;
-        corners.find_triangles(simd, places);
 
-        let normals = surface.has_normals() && !fitted.lit;
+        let normals = normals && surface.has_normals();
         if normals && self.flat {
-            corners.each_triangle(
+            batch.each_triangle(
                 #[inline(always)]
                 |k, rows| fragments[k].normal = self.face_normal.lookup(simd, rows),
             );
         } else if normals {
             // Normalizing makes the division by the area needless.
-            corners.each_triangle(
+            batch.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let (Fragments { ray, normal, .. }, [x, y, z]) = (&mut fragments[k], &self.normal);
@@ -143,8 +143,8 @@ impl Planes {
                 },
             );
         }
-        if fitted.needs_positions || fitted.projector.is_some() || tables.has_colors {
-            corners.each_triangle(
+        if needs_area(source) {
+            batch.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let Fragments { ray, weights, .. } = &mut fragments[k];
@@ -153,7 +153,7 @@ impl Planes {
             );
         }
         if fitted.needs_positions {
-            corners.each_triangle(
+            batch.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let Fragments { ray, weights, position, .. } = &mut fragments[k];
@@ -162,7 +162,7 @@ impl Planes {
             );
         }
         if tables.has_colors {
-            corners.each_triangle(
+            batch.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let (Fragments { ray, weights, base, .. }, [r, g, b, a]) =
@@ -180,7 +180,7 @@ impl Planes {
             );
         }
         if fitted.projector.is_some() {
-            corners.each_triangle(
+            batch.each_triangle(
                 #[inline(always)]
                 |k, rows| {
                     let (Fragments { ray, weights, .. }, uvs) = (&fragments[k], &mut uvs[k]);
@@ -198,6 +198,10 @@ impl Planes {
             );
         }
     }
+}
+
+fn needs_area(Interpolator { fitted, tables, .. }: &Interpolator) -> bool {
+    fitted.needs_positions || fitted.projector.is_some() || tables.has_colors
 }
 
 #[inline(always)]

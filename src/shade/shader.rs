@@ -1,9 +1,11 @@
 //! The batch of fragments, and the order of the stages.
 
+use std::ops::Range;
+
 use glam::{IVec2, Vec3};
 
 use super::{
-    Lighting, Shading, Surface, Tone, beam,
+    Lighting, Output, Shading, Surface, Tone, beam,
     fragments::Fragments,
     gouraud::Gouraud,
     inspect::{self, Inspection},
@@ -17,12 +19,13 @@ use super::{
     shadow,
     surface::Fitted,
     surroundings,
-    tables::{Corners, Places, Tables},
+    survey::Survey,
+    tables::{Batch, Places, Tables},
 };
 use crate::{
     geometry::Meshlet,
     simd::*,
-    texture::{BATCH_PACKETS, ColorSpace, Colors, Coordinates},
+    texture::{Colors, Coordinates},
 };
 
 /// The most fragments that are shaded together.
@@ -32,23 +35,22 @@ pub const BATCH: usize = BATCH_PACKETS * LANES;
 ///
 /// The calls nest: [`begin_draw`](Self::begin_draw), then for each meshlet
 /// [`begin_meshlet`](Self::begin_meshlet), [`open`](Self::open) to add fragments, and
-/// [`interpolate`](Self::interpolate); then [`finish`](Self::finish) and [`colors`](Self::colors).
+/// [`interpolate`](Self::interpolate); then [`finish`](Self::finish) fills the output.
 pub struct Shader<S: Simd> {
     fitted: Fitted,
     tables: Tables,
     rays: Rays,
     method: Method,
-    corners: Corners,
+    batch: Batch,
     planes: Planes,
     places: Places,
-    /// One packet longer than a batch, so that a whole vector can be read at any place.
-    output: [[FloatLanes; BATCH_PACKETS + 1]; 4],
+    pub output: Output,
     /// The number of fragments, and of packets already interpolated.
     len: usize,
     interpolated: usize,
-    /// The number of packets in `output`.
-    finished: usize,
-
+    survey: Survey,
+    /// Whether the light is even, and every packet holds its sums already.
+    light_known: bool,
     fragments: [Fragments<S>; BATCH_PACKETS],
     uvs: [Coordinates<S>; BATCH_PACKETS],
     lookups: Lookups<S>,
@@ -75,15 +77,15 @@ pub struct OpenBatch<'a> {
 }
 
 impl OpenBatch<'_> {
-    /// Adds the chosen lanes of `places`, each a pixel's x and y in the tile and a triangle's
-    /// number, a byte apiece. Returns where their colours will start, if there is room.
+    /// Adds the chosen lanes of `pixels`, each an x and a y in the tile, a byte apiece, with the
+    /// numbers of their triangles. Returns where their colours will start, if there is room.
     #[inline(always)]
-    pub fn push<S: Simd>(&mut self, places: Ints<S>, lanes: u16) -> Option<usize> {
+    pub fn push<S: Simd>(&mut self, pixels: Ints<S>, triangles: Ints<S>, lanes: u16) -> Option<usize> {
         let (start, end) = (*self.len, *self.len + lanes.count_ones() as usize);
         if end > BATCH {
             return None;
         }
-        pack(places, lanes, self.places.as_flattened_mut()[start..].first_chunk_mut()?);
+        pack(pixels | triangles << 16, lanes, self.places.as_flattened_mut()[start..].first_chunk_mut()?);
         *self.len = end;
         Some(start)
     }
@@ -97,14 +99,14 @@ impl<S: Simd> Shader<S> {
             tables: Tables::default(),
             rays: Rays::default(),
             method: Method::Small,
-            corners: Corners::default(),
+            batch: Batch::default(),
             planes: Planes::default(),
             places: [IntLanes::default(); _],
-            output: [[FloatLanes::default(); _]; 4],
+            output: Output::default(),
             len: 0,
             interpolated: 0,
-            finished: 0,
-
+            survey: Survey::default(),
+            light_known: false,
             fragments: [Fragments::new(simd); _],
             uvs: [Coordinates::sharp(floats(simd, 0.0), floats(simd, 0.0)); _],
             lookups: Lookups::new(simd),
@@ -120,6 +122,7 @@ impl<S: Simd> Shader<S> {
     #[inline(always)]
     pub fn begin_draw(&mut self, surface: &Surface, lighting: &Lighting) {
         self.fitted = Fitted::new(surface, surface.material.effects.is_some() || lighting.needs_positions());
+        (self.survey, self.light_known) = Default::default();
     }
 
     /// The meshlet shows in this many `blocks`, at pixels whose centres are within `reach` pixels of it.
@@ -144,10 +147,18 @@ impl<S: Simd> Shader<S> {
         };
     }
 
-    /// Looks for work to skip, given that the whole tile shows one triangle of the meshlet.
+    /// Looks for work to skip, given that these triangles of the meshlet are all that the draw shows
+    /// in a tile of this size. The batch must be empty.
     #[simd]
     #[inline(never)]
-    pub fn survey(&mut self, simd: S, surface: &Surface, lighting: &Lighting, triangle: i32, size: IVec2) {
+    pub fn survey(
+        &mut self,
+        simd: S,
+        surface: &Surface,
+        lighting: &Lighting,
+        triangles: Range<i32>,
+        size: IVec2,
+    ) {
         if self.method != Method::Planes
             || surface.material.effects.is_some()
             || lighting.inspection.is_some()
@@ -155,11 +166,17 @@ impl<S: Simd> Shader<S> {
             return;
         }
         // Four by four pixels, from corner to corner.
-        let grid = |k: i32| (k % 4 * (size.x - 1) / 3) | (k / 4 * (size.y - 1) / 3) << 8 | triangle << 16;
-        (self.places[0], self.len) = (IntLanes(std::array::from_fn(|k| grid(k as i32))), LANES);
+        let grid = std::array::from_fn(|k| {
+            (k as i32 % 4 * (size.x - 1) / 3) | (k as i32 / 4 * (size.y - 1) / 3) << 8
+        });
+        for triangle in triangles {
+            self.open().push(Ints::load_array(simd, grid), ints(simd, triangle), u16::MAX);
+        }
         self.interpolate(simd, surface, lighting);
+        self.survey =
+            Survey::new(simd, surface, lighting, &self.fragments[..self.interpolated], self.planes.flat);
+        self.fitted.needs_positions &= !self.survey.placeless;
         (self.len, self.interpolated) = (0, 0);
-        self.fitted.skip_what_is_even(simd, surface, lighting, &self.fragments[0].position, self.planes.flat);
     }
 
     #[inline(always)]
@@ -184,18 +201,19 @@ impl<S: Simd> Shader<S> {
         ints(simd, places[self.len - 1]).store_slice(&mut places[self.len..][..LANES]);
         (self.len, self.interpolated) = (packets.end * LANES, packets.end);
 
-        let Self { places, corners, fragments, uvs, rays, .. } = self;
+        let Self { places, batch, fragments, uvs, rays, .. } = self;
         for (fragments, places) in fragments[packets.clone()].iter_mut().zip(&places[packets.clone()]) {
             fragments.ray = rays.at(places.load(simd));
         }
-        corners.begin(simd, places, packets, self.method != Method::Small);
+        batch.begin(simd, places, packets, self.method != Method::Small);
         let source = &Interpolator { surface, tables: &self.tables, rays: *rays, fitted: &self.fitted };
         if self.method == Method::Planes {
-            return self.planes.run(simd, source, places, corners, fragments, uvs);
+            batch.find_triangles(simd, places);
+            return self.planes.run(simd, source, !self.light_known, batch, fragments, uvs);
         }
-        source.run(simd, places, corners, fragments, uvs);
+        source.run(simd, places, batch, fragments, uvs);
         if surface.shading == Shading::Gouraud {
-            self.gouraud.light(simd, source, lighting, corners, fragments, &mut self.lookups);
+            self.gouraud.light(simd, source, lighting, batch, fragments, &mut self.lookups);
         }
     }
 
@@ -203,7 +221,7 @@ impl<S: Simd> Shader<S> {
     #[inline(always)]
     pub fn finish(&mut self, simd: S, surface: &Surface, lighting: &Lighting) {
         let count = std::mem::take(&mut self.interpolated);
-        (self.len, self.finished) = (0, count);
+        (self.len, self.output.packets) = (0, count);
         let (material, effects) = (surface.material, surface.material.effects.as_deref());
         let batch = &mut Textured {
             fragments: &mut self.fragments[..count],
@@ -229,9 +247,8 @@ impl<S: Simd> Shader<S> {
         if effects.is_some_and(|effects| effects.shadow_only) {
             shadow::keep_only_shadows(simd, lighting, batch.fragments);
         }
-        if surface.has_normals() && surface.shading != Shading::Gouraud && !self.fitted.lit {
-            // Even light is worked out by the first batch, which is a full one, and stays in its sums.
-            self.fitted.lit = self.fitted.even_light;
+        if surface.has_normals() && surface.shading != Shading::Gouraud && !self.light_known {
+            self.light_known = self.survey.evenly_lit && count == BATCH_PACKETS;
             lighting::begin(
                 simd,
                 surface,
@@ -245,7 +262,7 @@ impl<S: Simd> Shader<S> {
             }
             for light in lighting.lights.iter().filter(|light| surface.is_lit() && light.power != Vec3::ZERO)
             {
-                let filtered = light.is_filtered() && !self.fitted.unshadowed;
+                let filtered = light.is_filtered() && !self.survey.unshadowed;
                 let facing = lighting::facing(simd, light, filtered, batch.fragments);
                 if filtered {
                     beam::find_arriving(simd, lighting, light, facing, batch.fragments, batch.lookups);
@@ -257,32 +274,8 @@ impl<S: Simd> Shader<S> {
             batch.finish(simd, surface, effects);
             surroundings::show(simd, surface, effects, lighting, batch.fragments, batch.lookups);
         }
-        self.combine(simd, surface, if surface.overlay { Tone::PLAIN } else { lighting.tone }, plain, count);
-    }
-
-    #[simd]
-    #[inline(never)]
-    fn combine(&mut self, simd: S, surface: &Surface, tone: Tone, plain: bool, count: usize) {
-        let (pbr, effects) = (surface.shading == Shading::Pbr, surface.material.effects.is_some());
-        let (lit, highlights) = (surface.is_lit(), surface.is_lit() && surface.has_highlights());
-        let color = Colors::splat(simd, surface.color());
-        let specular = if pbr { Vec3::ONE } else { surface.material.specular };
-        for (packet, fragments) in self.fragments[..count].iter().enumerate() {
-            let Colors { mut rgb, alpha } = if plain { color } else { fragments.base };
-            if lit {
-                rgb = rgb * fragments.diffuse;
-            }
-            if pbr || effects {
-                rgb = rgb * fragments.kept;
-            }
-            if highlights {
-                rgb += fragments.specular * specular;
-            }
-            if effects {
-                rgb += fragments.added;
-            }
-            store(&mut self.output, packet, surface.blended, Colors { rgb: tone.apply(rgb), alpha });
-        }
+        let tone = if surface.overlay { Tone::PLAIN } else { lighting.tone };
+        self.output.combine(simd, surface, tone, plain, batch.fragments);
     }
 
     #[simd]
@@ -296,8 +289,7 @@ impl<S: Simd> Shader<S> {
         count: usize,
     ) {
         for (packet, fragments) in self.fragments[..count].iter().enumerate() {
-            store(
-                &mut self.output,
+            self.output.store(
                 packet,
                 surface.blended,
                 inspect::colors(inspection, surface, lighting, fragments),
@@ -310,7 +302,7 @@ impl<S: Simd> Shader<S> {
     #[inline(never)]
     pub fn finish_sky(&mut self, simd: S, lighting: &Lighting) {
         let count = std::mem::take(&mut self.len).div_ceil(LANES);
-        self.finished = count;
+        self.output.packets = count;
         for (fragments, places) in self.fragments.iter_mut().zip(&self.places[..count]) {
             fragments.to_eye = self.rays.to_eye(self.rays.at(places.load(simd)));
         }
@@ -323,63 +315,7 @@ impl<S: Simd> Shader<S> {
             |fragments| -fragments.to_eye,
         );
         for (packet, texels) in self.lookups.texels[..count].iter().enumerate() {
-            store(
-                &mut self.output,
-                packet,
-                false,
-                Colors { rgb: lighting.tone.apply(texels.rgb), ..*texels },
-            );
+            self.output.store(packet, false, Colors { rgb: lighting.tone.apply(texels.rgb), ..*texels });
         }
-    }
-
-    /// Turns the finished colours, which must be opaque, into their four bytes.
-    #[inline(always)]
-    pub fn encode(&mut self, simd: S, space: ColorSpace) {
-        let [red, green, blue, _] = &mut self.output;
-        for ((red, green), blue) in red[..self.finished].iter_mut().zip(green).zip(blue) {
-            let color = Vectors::new(red.load(simd), green.load(simd), blue.load(simd));
-            red.store::<S>(space.encode(color, ints(simd, 255)).bitcast());
-        }
-    }
-
-    /// [`Shader::colors`] after [`Shader::encode`].
-    #[inline(always)]
-    pub fn bytes(&self, simd: S, start: usize, lanes: u16) -> Ints<S> {
-        self.channel(simd, 0, start, lanes).bitcast()
-    }
-
-    /// The premultiplied colours from `start` on, each back in the lane that it was pushed from.
-    #[inline(always)]
-    pub fn colors(&self, simd: S, start: usize, lanes: u16) -> Colors<S> {
-        if lanes == u16::MAX && start.is_multiple_of(LANES) {
-            let ([red, green, blue, alpha], packet) = (&self.output, start % BATCH / LANES);
-            let rgb = Vectors::new(red[packet].load(simd), green[packet].load(simd), blue[packet].load(simd));
-            return Colors { rgb, alpha: alpha[packet].load(simd) };
-        }
-        let rgb = Vectors::new(
-            self.channel(simd, 0, start, lanes),
-            self.channel(simd, 1, start, lanes),
-            self.channel(simd, 2, start, lanes),
-        );
-        Colors { rgb, alpha: self.channel(simd, 3, start, lanes) }
-    }
-
-    #[inline(always)]
-    fn channel(&self, simd: S, channel: usize, start: usize, lanes: u16) -> Floats<S> {
-        let packed = &bytemuck::cast_slice(&self.output[channel])[start % BATCH..];
-        unpack(simd, packed.first_chunk().expect("there is a spare packet"), lanes)
-    }
-}
-
-#[inline(always)]
-fn store<S: Simd>(
-    output: &mut [[FloatLanes; BATCH_PACKETS + 1]; 4],
-    packet: usize,
-    blended: bool,
-    Colors { rgb, alpha }: Colors<S>,
-) {
-    let (rgb, alpha) = if blended { (rgb * alpha, alpha) } else { (rgb, floats(alpha.simd, 1.0)) };
-    for (channel, &values) in output.iter_mut().zip(&[rgb.x, rgb.y, rgb.z, alpha]) {
-        channel[packet].store(values);
     }
 }

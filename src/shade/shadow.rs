@@ -3,11 +3,7 @@
 use glam::{Mat4, UVec2, Vec2};
 
 use super::{Lighting, ViewLight, fragments::Fragments};
-use crate::{
-    geometry::Lens,
-    simd::*,
-    texture::{BATCH_PACKETS, packets},
-};
+use crate::{geometry::Lens, simd::*};
 
 /// About how many texels wide a soft edge is.
 pub const SOFT_TEXELS: f32 = 6.0;
@@ -30,6 +26,7 @@ impl ShadowMap {
     fn rows(&self) -> [&[f32]; 2] {
         [&self.depths()[..self.depths().len() - self.stride], &self.depths()[self.stride..]]
     }
+
     pub fn resize(&mut self, size: UVec2) {
         // An odd number of cache lines spreads a column over the whole cache.
         (self.size, self.stride) = (size, ((size.x as usize + 4).div_ceil(LANES) | 1) * LANES);

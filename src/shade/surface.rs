@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Mat3A, Vec3, Vec4};
 
-use super::{Captured, Effects, Lighting, Material, Shading, light::Origin, mapping::Projector, shadow};
+use super::{Captured, Effects, Material, Shading, mapping::Projector};
 use crate::{
     geometry::{Geometry, Meshlet, Topology},
     simd::*,
@@ -106,12 +106,6 @@ pub struct Fitted {
     mirrored: bool,
     /// Whether any stage reads where the fragments are.
     pub needs_positions: bool,
-    /// Whether no light has a beam or a shadow here.
-    pub unshadowed: bool,
-
-    /// Whether every fragment gets the same light, and whether that has been worked out.
-    pub even_light: bool,
-    pub lit: bool,
     /// Nothing if the material needs no texture coordinates.
     pub projector: Option<Projector>,
 }
@@ -131,28 +125,7 @@ impl Fitted {
             mirrored,
             needs_positions,
             projector,
-            ..Self::default()
         }
-    }
-
-    /// Settles what holds for a whole tile that lies within one triangle, given points from
-    /// corner to corner of it. The triangle is `flat` if it has one normal.
-    #[inline(always)]
-    pub fn skip_what_is_even<S: Simd>(
-        &mut self,
-        simd: S,
-        surface: &Surface,
-        lighting: &Lighting,
-        points: &Vectors<S>,
-        flat: bool,
-    ) {
-        let lights = lighting.lights;
-
-        self.unshadowed =
-            lights.iter().all(|light| light.beam.is_none() && shadow::misses(simd, lighting, light, points));
-        self.needs_positions &=
-            !(self.unshadowed && lights.iter().all(|light| matches!(light.origin, Origin::Direction(_))));
-        self.even_light = flat && !self.needs_positions && !surface.has_highlights();
     }
 
     /// The normals of one packet of vertices in view space, not of unit length.

@@ -3,11 +3,7 @@
 use std::ops::Range;
 
 use super::{Shading, Surface, rays::Rays, surface::Fitted};
-use crate::{
-    geometry::Meshlet,
-    simd::*,
-    texture::{BATCH_PACKETS, packets},
-};
+use crate::{geometry::Meshlet, simd::*};
 
 /// Each fragment's x and y in the tile and its triangle's number, a byte apiece. There is one packet
 /// more than in a batch, so that a whole vector can be written at any place.
@@ -70,7 +66,7 @@ pub fn same_rows<S: Simd>(triangle: i32) -> [Rows<'static, S>; 3] {
 /// The packets of a batch that come from the current meshlet, and the triangles that they lie in.
 /// Finding those first lets each later loop stay short.
 #[derive(Default)]
-pub struct Corners {
+pub struct Batch {
     pub packets: Range<usize>,
     /// A bit for each packet that is known to lie within one triangle, and so needs no shuffling.
     /// Then a bit for each other packet.
@@ -82,7 +78,7 @@ pub struct Corners {
     triangle_rows: [TripleRows; BATCH_PACKETS],
 }
 
-impl Corners {
+impl Batch {
     /// Takes these packets of `places`, and with `large` looks for those within one triangle.
     #[inline(always)]
     pub fn begin<S: Simd>(&mut self, simd: S, places: &Places, packets: Range<usize>, large: bool) {
@@ -96,7 +92,7 @@ impl Corners {
         self.packets = packets;
     }
 
-    /// Prepares [`Corners::each`].
+    /// Prepares [`Batch::each`].
     #[inline(always)]
     pub fn find_vertices<S: Simd>(&mut self, simd: S, tables: &Tables, places: &Places) {
         for packet in packets(self.mixed) {
@@ -117,7 +113,7 @@ impl Corners {
         }
     }
 
-    /// Prepares [`Corners::each_triangle`].
+    /// Prepares [`Batch::each_triangle`].
     #[inline(always)]
     pub fn find_triangles<S: Simd>(&mut self, simd: S, places: &Places) {
         for packet in packets(self.mixed) {

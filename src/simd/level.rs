@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use fearless_simd::Level;
+use fearless_simd::{Level, Simd};
 
 /// An instruction set that this CPU supports. Every level draws the same bytes.
 ///
@@ -53,4 +53,18 @@ impl fmt::Display for SimdLevel {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         out.write_str(self.name)
     }
+}
+
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+pub(super) fn is_avx2<S: Simd>(simd: S) -> bool {
+    simd.level().as_avx2().is_some() && !is_avx512(simd)
+}
+
+#[inline(always)]
+pub(super) fn is_avx512<S: Simd>(_simd: S) -> bool {
+    #[cfg(target_arch = "x86_64")]
+    return _simd.level().as_avx512().is_some();
+    #[cfg(not(target_arch = "x86_64"))]
+    false
 }

@@ -3,7 +3,7 @@
 use super::{shuffle::*, *};
 
 const PACKETS: usize = 6;
-const ROWS: usize = PACKETS * LANES;
+pub const LONG_ROWS: usize = PACKETS * LANES;
 
 /// A word in each row. The spare packet lets a gather read past the last.
 #[derive(Default)]
@@ -23,7 +23,7 @@ impl Words {
     #[inline(always)]
     pub fn lookup<S: Simd>(&self, rows: Ints<S>) -> Ints<S> {
         #[cfg(target_arch = "x86_64")]
-        if is_avx512(rows.simd) {
+        if level::is_avx512(rows.simd) {
             let (low, high) = (pick_64(&self.0[..4], rows), pick_32(&self.0[4..6], rows));
             return rows.simd_lt(64).select(low, high).bitcast();
         }
@@ -42,7 +42,7 @@ pub struct TripleRows(Starts);
 impl TripleRows {
     #[inline(always)]
     pub fn new<S: Simd>(rows: Ints<S>) -> Self {
-        Self(Starts::new(&[0.0; 4 * ROWS], rows << 2))
+        Self(Starts::new(&[0.0; 4 * LONG_ROWS], rows << 2))
     }
 }
 
@@ -63,7 +63,7 @@ impl Triples {
     pub fn lookup<S: Simd>(&self, simd: S, rows: Chosen) -> Vectors<S> {
         match rows {
             Chosen::Same(row) => {
-                let [x, y, z, _] = bytemuck::cast_ref::<_, [[f32; 4]; ROWS]>(&self.0)[row];
+                let [x, y, z, _] = bytemuck::cast_ref::<_, [[f32; 4]; LONG_ROWS]>(&self.0)[row];
                 Vectors::new(floats(simd, x), floats(simd, y), floats(simd, z))
             }
             Chosen::Each(TripleRows(starts)) => {

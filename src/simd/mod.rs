@@ -18,6 +18,7 @@ mod long_table;
 mod math;
 mod pack;
 mod pairs;
+mod prefetch;
 mod shuffle;
 mod table;
 mod vector;
@@ -30,12 +31,13 @@ pub use fearless_simd::{dispatch, prelude::*};
 pub use fearless_simd_macros::simd;
 pub use level::SimdLevel;
 pub use list::List;
-pub use long_table::{Chosen, TripleRows, Triples, Words};
+pub use long_table::{Chosen, LONG_ROWS, TripleRows, Triples, Words};
 pub use math::FloatMath;
 pub use pack::{pack, pack_where, unpack};
 pub use pairs::Pairs;
+pub use prefetch::prefetch_whole;
 pub use shuffle::{
-    Starts, gather_at, gather_quads, load_quads, pick, pick_quads, prefetch_whole, transpose_quarters,
+    Starts, gather_at, gather_quads, load_quads, pick, pick_quads, transpose_quarters,
     transpose_within_quarters,
 };
 pub use table::{RowList, Rows, Table};
@@ -43,6 +45,9 @@ pub use vector::Vectors;
 
 /// Lanes in every vector.
 pub const LANES: usize = 16;
+
+/// Stages loop over up to this many packets of sixteen fragments. Half or twice as many are no faster.
+pub const BATCH_PACKETS: usize = 16;
 
 /// Sixteen `f32`.
 pub type Floats<S> = f32x16<S>;
@@ -112,4 +117,11 @@ pub fn set_bits(mut bits: u64) -> impl Iterator<Item = usize> {
         bits &= bits.wrapping_sub(1);
         position
     })
+}
+
+/// The numbers of the packets of a batch whose bits are set.
+#[inline(always)]
+pub fn packets(bits: u64) -> impl Iterator<Item = usize> {
+    // The remainder spares each loop its bounds checks.
+    set_bits(bits).map(|packet| packet % BATCH_PACKETS)
 }

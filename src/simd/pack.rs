@@ -14,7 +14,7 @@ use super::*;
 #[inline(always)]
 pub fn pack<S: Simd>(values: Ints<S>, lanes: u16, packed: &mut [i32; LANES]) {
     #[cfg(target_arch = "x86_64")]
-    if shuffle::is_avx2(values.simd) {
+    if level::is_avx2(values.simd) {
         return pack_halves(values, lanes.to_le_bytes(), packed);
     }
     values.compress(Mask::from_bitmask(values.simd, lanes.into())).store_array(packed);
@@ -24,7 +24,7 @@ pub fn pack<S: Simd>(values: Ints<S>, lanes: u16, packed: &mut [i32; LANES]) {
 #[inline(always)]
 pub fn pack_where<S: Simd>(values: Ints<S>, chosen: Mask<S>, packed: &mut [i32; LANES]) -> usize {
     #[cfg(target_arch = "x86_64")]
-    if shuffle::is_avx2(values.simd) {
+    if level::is_avx2(values.simd) {
         let (low, high) = values.simd.split_mask32x16(chosen);
         let (low, high) = (low.to_bitmask() as u8, high.to_bitmask() as u8);
         pack_halves(values, [low, high], packed);
@@ -38,7 +38,7 @@ pub fn pack_where<S: Simd>(values: Ints<S>, chosen: Mask<S>, packed: &mut [i32; 
 #[inline(always)]
 fn pack_halves<S: Simd>(values: Ints<S>, [first, second]: [u8; 2], packed: &mut [i32; LANES]) {
     let ((low, high), start) = (values.split(), packed.as_mut_ptr());
-    assert!(shuffle::is_avx2(values.simd));
+    assert!(level::is_avx2(values.simd));
     // SAFETY: the token proves that the CPU has AVX2, and the second half starts at lane 8 or before.
     unsafe {
         _mm256_storeu_si256(start.cast(), _mm256_permutevar8x32_epi32(low.into(), order(&PACKS, first)));
@@ -51,7 +51,7 @@ fn pack_halves<S: Simd>(values: Ints<S>, [first, second]: [u8; 2], packed: &mut 
 #[inline(always)]
 pub fn unpack<S: Simd>(simd: S, packed: &[f32; LANES], lanes: u16) -> Floats<S> {
     #[cfg(target_arch = "x86_64")]
-    if shuffle::is_avx2(simd) {
+    if level::is_avx2(simd) {
         let [first, second] = lanes.to_le_bytes();
         // SAFETY: as in `pack_halves`.
         let (low, high) = unsafe {
@@ -68,7 +68,7 @@ pub fn unpack<S: Simd>(simd: S, packed: &[f32; LANES], lanes: u16) -> Floats<S> 
     }
     let values = Floats::load_array_ref(simd, packed);
     // On AVX-512 it is one instruction, which costs less than a branch.
-    match !shuffle::is_avx512(simd) && lanes == u16::MAX {
+    match !level::is_avx512(simd) && lanes == u16::MAX {
         true => values,
         false => values.expand(Mask::from_bitmask(simd, lanes.into())),
     }

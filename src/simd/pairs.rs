@@ -56,7 +56,7 @@ impl<S: Simd> Pairs<S> {
     fn scaled(self, other: Self) -> Self {
         let (simd, a, b) = (self.0.simd, self.halves(), other.halves());
         #[cfg(target_arch = "x86_64")]
-        if shuffle::is_avx512(simd) {
+        if level::is_avx512(simd) {
             // SAFETY: the token proves that the CPU has AVX-512.
             return Self(unsafe { _mm512_mulhrs_epi16(a.into(), b.into()) }.simd_into(simd));
         }
@@ -92,7 +92,7 @@ impl<S: Simd> Pairs<S> {
 #[inline(always)]
 fn scaled_half<S: Simd>(a: i16x16<S>, b: i16x16<S>) -> i16x16<S> {
     #[cfg(target_arch = "x86_64")]
-    if shuffle::is_avx2(a.simd) {
+    if level::is_avx2(a.simd) {
         // SAFETY: the token proves that the CPU has AVX2.
         return unsafe { _mm256_mulhrs_epi16(a.into(), b.into()) }.simd_into(a.simd);
     }

@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 
 use fearless_simd::{f32x4, f32x8, u32x16};
 
-use super::*;
+use super::{level::*, prefetch::prefetch, *};
 
 /// Sixteen places in a slice, each with room for four words.
 ///
@@ -39,24 +39,6 @@ impl Starts {
                 prefetch(words.as_ptr().wrapping_add(self.starts.0[lane] as u32 as usize));
             }
         }
-    }
-}
-
-/// Starts to fetch a value that will be needed soon.
-#[inline(always)]
-pub fn prefetch_whole<T: ?Sized>(value: &T) {
-    (0..size_of_val(value))
-        .step_by(64)
-        .for_each(|offset| prefetch(std::ptr::from_ref(value).cast::<u8>().wrapping_byte_add(offset)));
-}
-
-/// Starts to fetch a cache line.
-#[inline(always)]
-pub(super) fn prefetch<T>(_address: *const T) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: a prefetch never faults, and every x86-64 CPU has SSE.
-    unsafe {
-        _mm_prefetch::<_MM_HINT_T0>(_address.cast())
     }
 }
 
@@ -97,20 +79,6 @@ pub fn load_quads<S: Simd>(
         join([quad!(2), quad!(6), quad!(10), quad!(14)]),
         join([quad!(3), quad!(7), quad!(11), quad!(15)]),
     ]
-}
-
-#[cfg(target_arch = "x86_64")]
-#[inline(always)]
-pub(super) fn is_avx2<S: Simd>(simd: S) -> bool {
-    simd.level().as_avx2().is_some() && !is_avx512(simd)
-}
-
-#[inline(always)]
-pub(super) fn is_avx512<S: Simd>(_simd: S) -> bool {
-    #[cfg(target_arch = "x86_64")]
-    return _simd.level().as_avx512().is_some();
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }
 
 /// Lane `i` is `table[indices[i] % 16]`.

@@ -1,9 +1,6 @@
 //! A table of 64 rows of four floats, looked up sixteen rows at a time.
 
-use super::{
-    shuffle::{is_avx512 as by_columns, *},
-    *,
-};
+use super::{level::is_avx512 as by_columns, shuffle::*, *};
 
 /// Sixteen row numbers, of which the low six bits count.
 #[derive(Clone, Copy)]
@@ -24,6 +21,7 @@ impl RowList {
     pub fn of_bytes<S: Simd>(words: Ints<S>) -> [Self; 3] {
         [Self::new(words), Self::new(words >> 8), Self::new(words >> 16)]
     }
+
     #[inline(always)]
     fn new<S: Simd>(rows: Ints<S>) -> Self {
         Self(Starts::new(&[0.0; 256], if by_columns(rows.simd) { rows & 63 } else { (rows & 63) << 2 }))

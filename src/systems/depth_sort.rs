@@ -4,7 +4,7 @@
 //! Blended ones follow, far to near, which is the order that they lie over each other.
 
 use bevy_ecs::prelude::*;
-use glam::{Mat4, Vec3A};
+use glam::{Mat4, Vec3};
 use rayon::prelude::*;
 
 use crate::{
@@ -38,11 +38,11 @@ pub fn depth_sort(
             turns.extend((first - start..).take(geometry.numbered).map(depth_of_turn));
             if method == HiddenSurfaces::Painter {
                 let z = Mat4::from(pass.view.view_from_world * global.world_from_model).row(2);
-                let key = |number: u32, [a, b, c]: [Vec3A; 3]| {
+                let key = |number: u32, [a, b, c]: [Vec3; 3]| {
                     u64::from(sortable(z.dot((a + b + c).extend(3.0)))) << 32
                         | (first as u64 + u64::from(number))
                 };
-                geometry.for_each_triangle(|number, corners| keys.push(key(number, corners)));
+                geometry.triangles().for_each(|(number, corners)| keys.push(key(number, corners)));
             }
         }
         // The painter starts at the lowest z, which is the farthest.

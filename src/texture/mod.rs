@@ -12,6 +12,6 @@ pub use color::{ColorSpace, srgb};
 pub use map::{Filter, Map, Wrap};
 pub use mipmap::Texture;
 pub use pattern::Pattern;
-pub use sample::{BATCH_PACKETS, Coordinates, Sampler, packets};
+pub use sample::{Coordinates, Sampler};
 pub use sky::Sky;
 pub use texel::{Colors, Texel, pack_texels};

@@ -8,8 +8,6 @@ use glam::Affine2;
 use super::{Colors, Filter, Map, Texture, Wrap, texel::Format};
 use crate::simd::*;
 
-/// Packets of sixteen fragments in a batch.
-pub const BATCH_PACKETS: usize = 16;
 /// The most trilinear lookups that anisotropic filtering spends on one fragment.
 const MAX_TAPS: f32 = 8.0;
 
@@ -41,13 +39,6 @@ impl<S: Simd> Coordinates<S> {
 fn turn<S: Simd>([u, v]: [Floats<S>; 2], transform: &Affine2) -> [Floats<S>; 2] {
     let (a, b) = (transform.matrix2.x_axis, transform.matrix2.y_axis);
     [u * a.x + v * b.x, u * a.y + v * b.y]
-}
-
-/// The numbers of the packets whose bits are set.
-#[inline(always)]
-pub fn packets(bits: u64) -> impl Iterator<Item = usize> {
-    // The remainder spares each loop its bounds checks.
-    set_bits(bits).map(|packet| packet % BATCH_PACKETS)
 }
 
 /// Where sixteen fragments read: in 0..1 from the top left, and in which two levels with what weights.
