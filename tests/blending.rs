@@ -180,3 +180,13 @@ fn shares_that_round_past_one_leave_black_channels_black() {
         draw(&format!("{camera}, background: (1, 1, 1), antialias: Msaa4, entities: [{entities}]"), 301, 203);
     assert_eq!(count(&picture, |pixel| pixel != [255, 0, 0, 255]), 0);
 }
+
+#[test]
+fn a_one_sided_ring_seen_from_its_edge_has_two_layers_across_its_hole() {
+    for antialias in ["Off", "Msaa4"] {
+        let ring = "(mesh: Torus, transform: (scale: (6, 6, 6)), material: (shading: Unlit, color: (1, 0, 0), alpha: 0.5))";
+        let picture = draw(&format!("{FACING}, antialias: {antialias}, entities: [{ring}]"), 400, 400);
+        assert_light(picture.pixel(200, 200), [0.75, 0.0, 0.0]);
+        assert_light(picture.pixel(55, 200), [0.5, 0.0, 0.0]);
+    }
+}

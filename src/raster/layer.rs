@@ -205,6 +205,14 @@ impl Layer {
         }
     }
 
+    /// [`Layer::clear_blocks`] where no depth was written.
+    #[inline(always)]
+    pub fn clear_ids(&mut self, blocks: &[Block], samples: Samples) {
+        for k in 0..samples as usize {
+            blocks.iter().for_each(|block| self.ids[block.part(k).cell()] = IntLanes::default());
+        }
+    }
+
     /// Drops the samples of these blocks that lie behind those of `front`.
     #[inline(always)]
     pub fn hide_behind<S: Simd>(&mut self, simd: S, front: &Self, blocks: &[Block], samples: Samples) {

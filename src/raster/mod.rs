@@ -23,6 +23,6 @@ pub use clip::{Clipper, GUARD_BAND};
 pub use grid::{BLOCK_COLUMNS, BLOCKS, Cell, PixelRect, Samples, TILE, Tile};
 pub use layer::{Block, Blocks, Layer};
 pub use odd_even::OddEven;
-pub use peel::{FirstLayer, NextLayers};
+pub use peel::{FirstLayer, NextLayers, OnlyLayer};
 pub use setup::{Culled, Placement, Setup};
 pub use sink::{DepthOnly, Masked, Nearest, Offer, Sink, Ties, Undecided};

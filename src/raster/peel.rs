@@ -4,6 +4,28 @@
 use super::{Cell, Layer, Nearest, Sink, Ties, sink::NOWHERE};
 use crate::simd::*;
 
+/// Keeps only ids, in the hope that no two triangles meet at a sample.
+pub struct OnlyLayer<'a, S: Simd> {
+    pub layer: &'a mut Layer,
+    pub opaque: &'a Layer,
+    /// Not 0 in any lane where they did.
+    pub left_over: Ints<S>,
+}
+
+impl<S: Simd> Sink<S> for OnlyLayer<'_, S> {
+    fn threshold(&self) -> &Layer {
+        self.opaque
+    }
+
+    #[inline(always)]
+    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let (simd, ids) = (depth.simd, &mut self.layer.ids[cell.index()]);
+        self.left_over |= covered.select(ids.load(simd), ints(simd, 0));
+        ids.store(ids.load(simd) | covered.select(ints(simd, id), ints(simd, 0)));
+        self.layer.touch(cell);
+    }
+}
+
 /// [`Nearest`] for the first layer. It notes whether another follows.
 pub struct FirstLayer<'a, S: Simd> {
     pub nearest: Nearest<'a>,

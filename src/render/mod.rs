@@ -19,6 +19,7 @@ mod shadow_views;
 mod spans;
 mod stencil;
 mod tile;
+mod translucent;
 mod view;
 
 pub use frame::{Antialias, Draw, Frame, HiddenSurfaces, Light, Pass, Purpose, Settings};
