@@ -20,7 +20,7 @@ pub fn pack<S: Simd>(values: Ints<S>, lanes: u16, packed: &mut [i32; LANES]) {
     values.compress(Mask::from_bitmask(values.simd, lanes.into())).store_array(packed);
 }
 
-/// [`pack`] for a mask. Returns the number of lanes.
+/// [`pack()`] for a mask. Returns the number of lanes.
 #[inline(always)]
 pub fn pack_where<S: Simd>(values: Ints<S>, chosen: Mask<S>, packed: &mut [i32; LANES]) -> usize {
     #[cfg(target_arch = "x86_64")]
@@ -47,7 +47,7 @@ fn pack_halves<S: Simd>(values: Ints<S>, [first, second]: [u8; 2], packed: &mut 
     }
 }
 
-/// The reverse of [`pack`], with 0 in the other lanes.
+/// The reverse of [`pack()`], with 0 in the other lanes.
 #[inline(always)]
 pub fn unpack<S: Simd>(simd: S, packed: &[f32; LANES], lanes: u16) -> Floats<S> {
     #[cfg(target_arch = "x86_64")]

@@ -54,11 +54,11 @@ impl<S: Simd> Pairs<S> {
     /// `(self * other + 2^14) >> 15`, which is one instruction on all but SSE2.
     #[inline(always)]
     fn scaled(self, other: Self) -> Self {
-        let (simd, a, b) = (self.0.simd, self.halves(), other.halves());
+        let (a, b) = (self.halves(), other.halves());
         #[cfg(target_arch = "x86_64")]
-        if level::is_avx512(simd) {
+        if level::is_avx512(a.simd) {
             // SAFETY: the token proves that the CPU has AVX-512.
-            return Self(unsafe { _mm512_mulhrs_epi16(a.into(), b.into()) }.simd_into(simd));
+            return Self(unsafe { _mm512_mulhrs_epi16(a.into(), b.into()) }.simd_into(a.simd));
         }
         let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
         Self(scaled_half(a_low, b_low).combine(scaled_half(a_high, b_high)).bitcast())

@@ -5,7 +5,9 @@ use std::arch::x86_64::*;
 
 use fearless_simd::{f32x4, f32x8, u32x16};
 
-use super::{level::*, prefetch::prefetch, *};
+#[cfg(target_arch = "x86_64")]
+use super::level::{is_avx2, is_avx512};
+use super::{prefetch::prefetch, *};
 
 /// Sixteen places in a slice, each with room for four words.
 ///
