@@ -4,7 +4,6 @@ use super::{
     items::{Items, PassData, Queued, Tools},
     paint::Painter,
     spans::Spans,
-    translucent::LAYERS_AT_ONCE,
 };
 use crate::{
     raster::{Blocks, DepthOnly, Layer, Nearest, PixelRect, Samples, Tile},
@@ -17,8 +16,8 @@ pub struct Worker {
     pub(super) queue: Vec<Queued>,
     pub(super) tools: Tools,
     pub opaque: Box<Layer>,
-    /// The translucent layers being found.
-    pub(super) peeled: [Box<Layer>; LAYERS_AT_ONCE],
+    /// The translucent layers being found. There are none until a tile needs them.
+    pub(super) peeled: Vec<Box<Layer>>,
     /// At each sample, the farthest translucent triangle that has been shaded.
     pub(super) shaded: Box<Layer>,
     pub(super) layers_shaded: usize,
@@ -28,9 +27,9 @@ pub struct Worker {
 
 impl Default for Worker {
     fn default() -> Self {
-        let (items, queue, tools, layers_shaded, blocks, spans) = Default::default();
+        let (items, queue, tools, peeled, layers_shaded, blocks, spans) = Default::default();
         let (opaque, shaded) = (bytemuck::zeroed_box(), bytemuck::zeroed_box());
-        let peeled = std::array::from_fn(|_| bytemuck::zeroed_box());
+
         Self { items, queue, tools, opaque, peeled, shaded, layers_shaded, blocks, spans }
     }
 }

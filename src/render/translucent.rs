@@ -11,12 +11,16 @@ use crate::{
 /// After this many translucent layers, spans are tested for being hidden before they are shaded.
 const DEEP: usize = 12;
 /// Finding several layers at once saves rasterizing for each. More than this outgrow the cache.
-pub const LAYERS_AT_ONCE: usize = 4;
+const LAYERS_AT_ONCE: usize = 4;
 
 impl Worker {
     #[inline(always)]
     pub(super) fn shade_translucent<S: Simd>(&mut self, simd: S, painter: &mut Painter<S>) {
         let (blended, tile) = (self.items.first_blended()..self.items.runs.len(), painter.tile);
+        if blended.is_empty() {
+            return;
+        }
+        self.peeled.resize_with(LAYERS_AT_ONCE, bytemuck::zeroed_box);
         self.layers_shaded = 0;
 
         // Taking the draws one by one, nearest first, is nearly always right at every sample.
@@ -42,10 +46,10 @@ impl Worker {
     #[inline(never)]
     fn paint_only_layer<S: Simd>(&mut self, simd: S, painter: &mut Painter<S>, run: usize) -> bool {
         let (
-            Self { items, queue, tools, opaque, peeled: [layer, ..], spans, blocks, .. },
+            Self { items, queue, tools, opaque, peeled, spans, blocks, .. },
             &mut Painter { pass, tile, .. },
         ) = (self, &mut *painter);
-        let (own, mut only) = (&items.runs[run], true);
+        let (own, layer, mut only) = (&items.runs[run], &mut *peeled[0], true);
         if pass.bins.placed[own.draw].culled == Culled::Neither {
             return false;
         }

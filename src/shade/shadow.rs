@@ -16,7 +16,7 @@ const MOST_SEARCHED: u32 = 1 << 17;
 pub struct ShadowMap {
     pub size: UVec2,
     /// Rows of `stride` texels, which leaves room for lookups to read past the last.
-    lines: Vec<FloatLanes>,
+    lines: Lines,
     pub stride: usize,
 }
 
@@ -30,19 +30,16 @@ impl ShadowMap {
     pub fn resize(&mut self, size: UVec2) {
         // An odd number of cache lines spreads a column over the whole cache.
         (self.size, self.stride) = (size, ((size.x as usize + 4).div_ceil(LANES) | 1) * LANES);
-        let needed = self.stride / LANES * size.y as usize;
-        if self.lines.len() < needed {
-            self.lines = bytemuck::zeroed_vec(needed.next_power_of_two());
-        }
+        self.lines.make_room(self.stride / LANES * size.y as usize);
     }
 
     #[inline(always)]
     fn depths(&self) -> &[f32] {
-        bytemuck::cast_slice(&self.lines)
+        self.lines.get()
     }
 
     pub fn depths_mut(&mut self) -> &mut [f32] {
-        bytemuck::cast_slice_mut(&mut self.lines)
+        self.lines.get_mut()
     }
 }
 

@@ -13,6 +13,7 @@
 
 mod canvas;
 mod level;
+mod lines;
 mod list;
 mod long_table;
 mod math;
@@ -30,6 +31,7 @@ pub use canvas::{Canvas, Region};
 pub use fearless_simd::{dispatch, prelude::*};
 pub use fearless_simd_macros::simd;
 pub use level::SimdLevel;
+pub use lines::Lines;
 pub use list::List;
 pub use long_table::{Chosen, LONG_ROWS, TripleRows, Triples, Words};
 pub use math::FloatMath;

@@ -11,12 +11,16 @@ use std::{
 use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
-use super::texel::{Format, Texel};
+use super::texel::{self, Format, Texel};
 use crate::simd::*;
 
 /// A strip's row is one cache line: this many texels, and a copy of the next strip's first.
 const STRIP: usize = 7;
 type Row = [Texel; STRIP + 1];
+/// Texels that one thread takes at a time.
+const CHUNK: usize = 1 << 15;
+/// Strips that are filled side by side, so that their source is read along its rows.
+const STRIPS_TOGETHER: usize = 8;
 
 /// A picture ready for sampling: any size, with mip levels averaged in the values that it is given.
 ///
@@ -24,7 +28,7 @@ type Row = [Texel; STRIP + 1];
 /// strips whose rows run from the top. So the four texels of a bilinear footprint are always two
 /// pairs of neighbours, in two cache lines that follow each other.
 pub struct Texture {
-    lines: Vec<IntLanes>,
+    lines: Lines,
     pub(super) format: Format,
     pub(super) levels: Vec<Level>,
     /// The levels' starts, as the bits of integers.
@@ -73,8 +77,8 @@ impl Texture {
         while let Some(&last) = levels.last().filter(|last| last.size != UVec2::ONE) {
             levels.push(Level { start: last.end(), size: (last.size / 2).max(UVec2::ONE) });
         }
-        let mut lines: Vec<IntLanes> = bytemuck::zeroed_vec(levels[levels.len() - 1].end());
-        let rows: &mut [Row] = bytemuck::cast_slice_mut(&mut lines);
+        let mut lines = Lines::zeroed(levels[levels.len() - 1].end());
+        let rows: &mut [Row] = lines.get_mut();
         fill(&mut rows[..levels[0].end()], size, color);
         for pair in levels.windows(2) {
             let (larger, smaller) = rows[..pair[1].end()].split_at_mut(pair[1].start);
@@ -85,30 +89,18 @@ impl Texture {
                 average(larger, pair[0], &across[x as usize], &down[y as usize])
             });
         }
-        let colors = || {
-            rows[..levels[0].end()]
-                .as_flattened()
-                .par_chunks(1 << 15)
-                .map(|part| part.iter().map(|&texel| Format::Float.unpack(texel)))
-        };
-        let translucent = colors().any(|mut part| part.any(|color| color.w < 1.0));
-        let format = if colors().all(|mut part| part.all(Format::suits_fixed))
-            && colors().any(|mut part| part.any(Format::is_bright))
-        {
-            Format::Fixed
-        } else {
-            Format::Float
-        };
-        if format == Format::Fixed {
-            rows.par_iter_mut().with_min_len(4096).for_each(|row| {
-                *row = row.map(|texel| format.pack(Format::Float.unpack(texel).min(Vec4::ONE)))
-            });
+        let full_size = rows[..levels[0].end()].as_flattened();
+        let translucent = full_size.par_chunks(CHUNK).any(texel::has_translucent);
+        let fixed = full_size.par_chunks(CHUNK).all(texel::suit_fixed)
+            && full_size.par_chunks(CHUNK).any(texel::has_bright);
+        if fixed {
+            rows.as_flattened_mut().par_chunks_mut(CHUNK).for_each(texel::make_fixed);
         }
         let start = |level: usize| levels[level.min(levels.len() - 1)].start * (STRIP + 1);
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
             lines,
-            format,
+            format: if fixed { Format::Fixed } else { Format::Float },
             starts: FloatLanes(std::array::from_fn(|level| f32::from_bits(start(level) as u32))),
             levels,
             stride: None,
@@ -126,17 +118,14 @@ impl Texture {
         self.levels.push(Level { start: 0, size });
         (self.starts, self.stride, self.format) = (FloatLanes::default(), Some(stride), Format::Float);
         let needed = (stride * (size.y as usize + 2)).div_ceil(STRIP + 1);
-        if self.lines.len() < needed {
-            self.lines = bytemuck::zeroed_vec(needed.next_power_of_two());
-        }
-        (&mut bytemuck::cast_slice_mut(&mut self.lines)[stride + 1..], stride)
+        self.lines.make_room(needed);
+        (&mut self.lines.get_mut()[stride + 1..], stride)
     }
 
     /// All the texels as two words each, and the same from one row further down.
     #[inline(always)]
     pub(super) fn words(&self) -> [&[f32]; 2] {
-        let (words, row): (&[f32], _) =
-            (bytemuck::cast_slice(&self.lines), 2 * self.stride.unwrap_or(STRIP + 1));
+        let (words, row): (&[f32], _) = (self.lines.get(), 2 * self.stride.unwrap_or(STRIP + 1));
         [&words[..words.len() - row], &words[row..]]
     }
 
@@ -185,11 +174,7 @@ impl Texture {
     }
 
     fn texel(&self, level: Level, at: UVec2) -> Vec4 {
-        self.format.unpack(level.texel(
-            bytemuck::cast_slice(&self.lines),
-            at.x as usize + 1,
-            at.y as usize + 1,
-        ))
+        self.format.unpack(level.texel(self.lines.get(), at.x as usize + 1, at.y as usize + 1))
     }
 
     /// One clamped lookup in the full-size level, for work at load time. `at` is from the top left.
@@ -243,14 +228,24 @@ impl fmt::Debug for Texture {
 /// Writes the strips of one level.
 fn fill(rows: &mut [Row], size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) {
     let (width, height) = (size.x as usize, size.y as usize);
-    let strips = rows.par_chunks_mut(height + 2).with_min_len(4096_usize.div_ceil(height));
-    strips.enumerate().for_each(|(strip, rows)| {
-        let columns: [_; STRIP + 1] =
-            std::array::from_fn(|k| ((strip * STRIP + k + width - 1) % width) as u32);
-        for (y, row) in rows[1..=height].iter_mut().enumerate() {
-            *row = columns.map(|x| Format::Float.pack(color(x, y as u32)));
+    let strips = rows.par_chunks_mut(STRIPS_TOGETHER * (height + 2)).with_min_len(256_usize.div_ceil(height));
+    strips.enumerate().for_each(|(group, rows)| {
+        let first = group * STRIPS_TOGETHER * STRIP + width - 1;
+        for y in 0..height {
+            let mut x = (first % width) as u32;
+            let mut last = texel::pack(color(x, y as u32));
+            for row in rows[y + 1..].iter_mut().step_by(height + 2) {
+                row[0] = last;
+                for texel in &mut row[1..] {
+                    x = if x + 1 == size.x { 0 } else { x + 1 };
+                    *texel = texel::pack(color(x, y as u32));
+                }
+                last = row[STRIP];
+            }
         }
-        (rows[0], rows[height + 1]) = (rows[height], rows[1]);
+        for strip in rows.chunks_mut(height + 2) {
+            (strip[0], strip[height + 1]) = (strip[height], strip[1]);
+        }
     });
 }
 

@@ -58,41 +58,18 @@ impl<S: Simd> std::ops::Add for Colors<S> {
 }
 
 impl Format {
-    /// Whether each channel is black, or between the darkest sRGB step and white.
-    pub fn suits_fixed(color: Vec4) -> bool {
-        (color.cmple(Vec4::splat(DARKEST)) | color.cmpge(Vec4::splat(3e-4)) & color.cmple(Vec4::ONE)).all()
-    }
-
-    /// A picture with no such colour is likely to be brightened, which would show fixed steps.
-    pub fn is_bright(color: Vec4) -> bool {
-        color.truncate().max_element() > 0.1
-    }
-
     /// What [`Format::mix`] needs each weight to be multiplied by.
     pub fn scale(self) -> f32 {
         if self == Self::Float { SCALE } else { FIXED_ONE.recip() }
     }
 
+    #[inline]
     pub fn unpack(self, [first, second]: Texel) -> Vec4 {
         let channels = UVec4::new(first >> 16, first & 0xffff, second >> 16, second & 0xffff);
         match self {
-            Self::Float => Vec4::from_array((channels << 12_u32).to_array().map(f32::from_bits)) * SCALE,
+            Self::Float => Vec4::from_array(bytemuck::cast((channels << 12_u32).to_array())) * SCALE,
             Self::Fixed => channels.as_ivec4().as_vec4() / FIXED_ONE,
         }
-    }
-
-    pub fn pack(self, color: Vec4) -> Texel {
-        let [red, green, blue, alpha] = match self {
-            Self::Float => {
-                let scaled = color.max(Vec4::splat(DARKEST)).min(Vec4::splat(BRIGHTEST)) / SCALE;
-                scaled.to_array().map(|channel| (channel.to_bits() + 0x800) >> 12)
-            }
-            // Adding 2^23 leaves the nearest whole number in the low bits.
-            Self::Fixed => {
-                (color * FIXED_ONE + 8_388_608.0).to_array().map(|channel| channel.to_bits() & 0xffff)
-            }
-        };
-        [red << 16 | green, blue << 16 | alpha]
     }
 
     /// Sixteen bilinear mixes of 2 x 2 texels, times `weight`. The upper two start at `starts` in
@@ -134,7 +111,49 @@ fn mix_row<S: Simd>([a, b, c, d]: [Floats<S>; 4], weight: Floats<S>, right: Floa
     Colors::of_texels(a, b, weight - right) + Colors::of_texels(c, d, right)
 }
 
-/// Packs sixteen opaque colours as floats: the bits of their first words, then of their second.
+/// Packs a colour as floats.
+#[inline]
+pub fn pack(color: Vec4) -> Texel {
+    let scaled = color.max(Vec4::splat(DARKEST)).min(Vec4::splat(BRIGHTEST)) / SCALE;
+    let channel = |value: f32| (value.to_bits() + 0x800) >> 12;
+    [channel(scaled.x) << 16 | channel(scaled.y), channel(scaled.z) << 16 | channel(scaled.w)]
+}
+
+/// The bits of a float channel, which rise with its value.
+fn bits(value: f32) -> u16 {
+    pack(Vec4::splat(value))[0] as u16
+}
+
+/// Whether any of these float texels has an alpha below 1.
+pub fn has_translucent(texels: &[Texel]) -> bool {
+    texels.iter().fold(u16::MAX, |least, &[_, second]| least.min(second as u16)) < bits(1.0)
+}
+
+/// Whether any of these float texels is bright. A picture with none is likely to be brightened,
+/// which would show fixed steps.
+pub fn has_bright(texels: &[Texel]) -> bool {
+    let dim = u32::from(bits(0.1));
+    texels.iter().any(|&[first, second]| (first >> 16).max(first & 0xffff).max(second >> 16) > dim)
+}
+
+/// Whether each channel of these float texels is black, or from the darkest sRGB step to white.
+pub fn suit_fixed(texels: &[Texel]) -> bool {
+    let (black, usual) = (bits(0.0), bits(3e-4)..=bits(1.0));
+    bytemuck::cast_slice(texels)
+        .iter()
+        .fold(true, |all, channel: &u16| all & ((*channel == black) | usual.contains(channel)))
+}
+
+/// Turns float texels that are no brighter than white into fixed ones.
+pub fn make_fixed(texels: &mut [Texel]) {
+    for channel in bytemuck::cast_slice_mut::<_, u16>(texels) {
+        // Adding 2^23 leaves the nearest whole number in the low bits.
+        *channel =
+            (f32::from_bits(u32::from(*channel) << 12) * (SCALE * FIXED_ONE) + 8_388_608.0).to_bits() as u16;
+    }
+}
+
+/// [`pack`] for sixteen opaque colours: the bits of their first words, then of their second.
 #[inline(always)]
 pub fn pack_texels<S: Simd>(color: Vectors<S>) -> [Floats<S>; 2] {
     #[inline(always)]
