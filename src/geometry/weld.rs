@@ -21,7 +21,7 @@ impl Welder {
     }
 
     /// The index of `vertex`, which is added if it is new.
-    #[inline]
+    #[inline(always)]
     pub fn index(&mut self, vertex: Vertex) -> u32 {
         let Self { mesh, known, hasher } = self;
         let (position, rest) = (position_key(vertex.position), attribute_key(&vertex));

@@ -14,6 +14,8 @@ use crate::{
 
 const HEADER: usize = 84;
 const RECORD: usize = 50;
+/// The vertices of this many triangles fit the cache.
+const PIECE: usize = 1 << 15;
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
     let name = source.stem();
@@ -69,17 +71,17 @@ fn read_binary(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVe
         ));
     }
 
-    let triangles = records.iter().map(|record| {
+    let corners = |record: &[u8; RECORD]| {
         let number = |k: usize| f64::from(f32::from_le_bytes(record.as_chunks().0[k]));
         let corner = |k| DVec3::new(number(k), number(k + 1), number(k + 2));
         [corner(3), corner(6), corner(9)]
-    });
-    match triangles.clone().position(|[a, b, c]| !(a + b + c).is_finite()) {
+    };
+    match records.iter().map(corners).position(|[a, b, c]| !(a + b + c).is_finite()) {
         Some(number) => {
             Err(source
                 .error_at_offset(HEADER + number * RECORD, "this triangle has a corner that is not finite"))
         }
-        None => Ok(weld(triangles)),
+        None => Ok(weld(records, corners)),
     }
 }
 
@@ -139,13 +141,31 @@ fn read_text(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3
     if !closed && !triangles.is_empty() {
         loader.warn(source.error("there is no `endsolid`, so the file may be cut short"));
     }
-    Ok(weld(triangles.iter().copied()))
+    Ok(weld(&triangles, |&corners| corners))
 }
 
-fn weld(triangles: impl ExactSizeIterator<Item = [DVec3; 3]> + Clone) -> (TriangleMesh, DVec3) {
-    let (origin, mut welder) =
-        (origin_for(triangles.clone().flatten()), Welder::with_capacity(triangles.len() / 2));
-    let mut index = |corner: DVec3| welder.index(Vertex::at((corner - origin).as_vec3()));
-    let triangles = triangles.map(|[a, b, c]| [index(a), index(b), index(c)]).collect();
-    (TriangleMesh { triangles, ..welder.finish() }, origin)
+/// A large mesh's table of vertices outgrows the cache. So each piece is welded on its own, and
+/// only the sixth of its corners that are left are looked up there.
+fn weld<T: Sync>(triangles: &[T], corners: impl Fn(&T) -> [DVec3; 3] + Sync) -> (TriangleMesh, DVec3) {
+    let origin = origin_for(triangles.iter().flat_map(&corners));
+    let weld_piece = |triangles: &[T]| {
+        let mut welder = Welder::with_capacity(triangles.len());
+        let mut index = |corner: DVec3| welder.index(Vertex::at((corner - origin).as_vec3()));
+        let triangles =
+            triangles.iter().map(&corners).map(|[a, b, c]| [index(a), index(b), index(c)]).collect();
+        TriangleMesh { triangles, ..welder.finish() }
+    };
+    let mut whole = Welder::with_capacity(triangles.len() / 2);
+    let mut add = |piece: &TriangleMesh| {
+        let indices: Vec<u32> = piece.positions.iter().map(|&at| whole.index(Vertex::at(at))).collect();
+        whole
+            .mesh
+            .triangles
+            .extend(piece.triangles.iter().map(|corners| corners.map(|k| indices[k as usize])));
+    };
+    let last = triangles
+        .chunks(PIECE)
+        .fold(TriangleMesh::default(), |last, next| rayon::join(|| weld_piece(next), || add(&last)).0);
+    add(&last);
+    (whole.finish(), origin)
 }
