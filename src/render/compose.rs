@@ -20,6 +20,11 @@ pub struct Sums {
 }
 
 impl Sums {
+    /// Colours are premultiplied, so they are then 0 too.
+    #[inline(always)]
+    pub fn is_empty<S: Simd>(&self, simd: S) -> bool {
+        self.covered.load(simd).simd_eq(0.0).all_true()
+    }
     /// Returns the colours, premultiplied by the share of each pixel that they cover, and clears them.
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S) -> Colors<S> {

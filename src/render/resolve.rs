@@ -64,7 +64,7 @@ impl Output for Rgba8 {
             return self.resolve_supersampled(simd, compositor, region);
         }
         let empty = self.encode(self.flatten(Colors::splat(simd, Vec4::ZERO)));
-        let mut flat = [Colors::splat(simd, Vec4::ZERO); BLOCK_COLUMNS];
+
         write_blocks(
             simd,
             region,
@@ -82,12 +82,10 @@ impl Output for Rgba8 {
                 if drawn.block_rows().contains(&row) {
                     let (sums, mut covered) = (compositor.row(row), 0);
                     for column in drawn.columns().map(|column| column as usize % BLOCK_COLUMNS) {
-                        let colors = sums[column].take(simd);
-                        covered |= u64::from(colors.alpha.simd_ne(0.0).any_true()) << column;
-                        flat[column] = self.flatten(colors);
+                        covered |= u64::from(!sums[column].is_empty(simd)) << column;
                     }
                     for column in set_bits(covered).map(|column| column % BLOCK_COLUMNS) {
-                        strip[column] = [self.encode(flat[column])];
+                        strip[column] = [self.encode(self.flatten(sums[column].take(simd)))];
                     }
                 }
             },

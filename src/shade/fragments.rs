@@ -25,8 +25,8 @@ pub struct Fragments<S: Simd> {
     /// For the current point light: 1 over its distance, and how far it is above the surface.
     pub nearness: Floats<S>,
     pub rise: Floats<S>,
-    /// For the current light, as the first over twice the second.
-    pub n_dot_h_squared: [Floats<S>; 2],
+    /// For the current light.
+    pub n_dot_h_squared: Floats<S>,
     /// The light so far that the base colour reflects.
     pub diffuse: Vectors<S>,
     /// The light so far that the specular colour reflects.
@@ -73,7 +73,7 @@ impl<S: Simd> Fragments<S> {
             texels: Starts::default(),
             in_map: vector,
             n_dot_v: zero,
-            n_dot_h_squared: [zero; 2],
+            n_dot_h_squared: zero,
             rise: zero,
             diffuse: vector,
             specular: vector,

@@ -104,10 +104,13 @@ impl<S: Simd> Gouraud<S> {
                 vertices.normal = -vertices.normal;
             }
         }
+        let sums = &mut lighting::Sums::new(
+            simd,
+            if round.filtered.is_some() { Vec3::ZERO } else { lighting.ambient },
+        );
         lighting::begin(
             simd,
             surface,
-            if round.filtered.is_some() { Vec3::ZERO } else { lighting.ambient },
             vertices,
             #[inline(always)]
             |vertices| {
@@ -117,9 +120,10 @@ impl<S: Simd> Gouraud<S> {
         for (number, light) in lighting.lights.iter().enumerate() {
             if light.is_filtered().then_some(number) == round.filtered {
                 let facing = lighting::facing(simd, light, false, vertices);
-                lighting::add_light(simd, surface, light, false, facing, vertices);
+                lighting::add_light(simd, surface, light, false, facing, sums, vertices);
             }
         }
+        sums.complete(surface, vertices);
         for (packet, Fragments { diffuse, specular, base, .. }) in vertices.iter().enumerate() {
             let diffuse = *diffuse * base.rgb;
             self.diffuse.store(packet, [diffuse.x, diffuse.y, diffuse.z, diffuse.z]);

@@ -12,26 +12,60 @@ use glam::Vec3;
 use super::{Shading, Surface, ViewLight, beam, fragments::Fragments, light::Origin, pbr};
 use crate::simd::*;
 
-/// Starts the sums, and finds V.
+/// Which packets' two sums have been written. Storing what they start with would cost as much as a light.
+pub struct Sums<S: Simd> {
+    diffuse: Sum<S>,
+    specular: Sum<S>,
+}
+
+struct Sum<S: Simd> {
+    start: Vectors<S>,
+    written: u64,
+}
+
+impl<S: Simd> Sum<S> {
+    #[inline(always)]
+    fn add(&self, packet: usize, sum: &mut Vectors<S>, light: Vectors<S>) {
+        *sum = *std::hint::select_unpredictable(self.written >> packet & 1 == 1, &*sum, &self.start) + light;
+    }
+}
+
+impl<S: Simd> Sums<S> {
+    #[inline(always)]
+    pub fn new(simd: S, ambient: Vec3) -> Self {
+        Self {
+            diffuse: Sum { start: Vectors::splat(simd, ambient), written: 0 },
+            specular: Sum { start: Vectors::splat(simd, Vec3::ZERO), written: 0 },
+        }
+    }
+
+    /// Writes the sums that no light has.
+    #[inline(always)]
+    pub fn complete(&mut self, surface: &Surface, fragments: &mut [Fragments<S>]) {
+        let all = (1 << fragments.len()) - 1;
+        for packet in set_bits(all & !std::mem::replace(&mut self.diffuse.written, all)) {
+            fragments[packet].diffuse = self.diffuse.start;
+        }
+        if surface.has_highlights() || surface.reflects() {
+            for packet in set_bits(all & !std::mem::replace(&mut self.specular.written, all)) {
+                fragments[packet].specular = self.specular.start;
+            }
+        }
+    }
+}
+
+/// Finds V.
 #[simd]
 #[inline(never)]
 pub fn begin<S: Simd>(
-    simd: S,
+    _simd: S,
     surface: &Surface,
-    ambient: Vec3,
     fragments: &mut [Fragments<S>],
     to_eye: impl Fn(&Fragments<S>) -> Vectors<S>,
 ) {
-    let needs_eye = surface.has_highlights() || surface.reflects();
-    for fragments in fragments.iter_mut() {
-        fragments.diffuse = Vectors::splat(simd, ambient);
-        if needs_eye {
+    if surface.has_highlights() || surface.reflects() {
+        for fragments in fragments.iter_mut() {
             fragments.to_eye = to_eye(fragments).normalize();
-            fragments.specular = Vectors::splat(simd, Vec3::ZERO);
-        }
-    }
-    if needs_eye {
-        for fragments in fragments {
             fragments.n_dot_v = fragments.normal.dot(fragments.to_eye);
         }
     }
@@ -76,6 +110,7 @@ pub fn add_light<S: Simd>(
     light: &ViewLight,
     filtered: bool,
     facing: u64,
+    sums: &mut Sums<S>,
     fragments: &mut [Fragments<S>],
 ) {
     let lamp = Lamp { surface, light, filtered };
@@ -84,6 +119,7 @@ pub fn add_light<S: Simd>(
             let to_light = Vectors::splat(simd, direction);
             lamp.shine::<S, false>(
                 facing,
+                sums,
                 fragments,
                 #[inline(always)]
                 |fragments| (to_light, fragments.normal.dot(to_light), to_light.dot(fragments.to_eye)),
@@ -91,6 +127,7 @@ pub fn add_light<S: Simd>(
         }
         Origin::Position(position) => lamp.shine::<S, true>(
             facing,
+            sums,
             fragments,
             #[inline(always)]
             |&Fragments { position: at, to_eye, rise, nearness, .. }| {
@@ -126,6 +163,7 @@ impl Lamp<'_> {
     fn shine<S: Simd, const POINT: bool>(
         &self,
         packets: u64,
+        sums: &mut Sums<S>,
         fragments: &mut [Fragments<S>],
         aim: impl Fn(&Fragments<S>) -> (Vectors<S>, Floats<S>, Floats<S>),
     ) {
@@ -134,35 +172,37 @@ impl Lamp<'_> {
             for packet in set_bits(packets) {
                 let fragments = &mut fragments[packet];
                 let (to_light, n_dot_l, _) = aim(fragments);
-                fragments.diffuse += self.scaled::<S, POINT>(fragments, n_dot_l.max(0.0));
+                let light = self.scaled::<S, POINT>(fragments, n_dot_l.max(0.0));
+                sums.diffuse.add(packet, &mut fragments.diffuse, light);
                 if pbr {
                     let power = self.scaled::<S, POINT>(fragments, floats(n_dot_l.simd, 1.0));
                     fragments.specular += power * pbr::highlight(fragments, to_light, n_dot_l);
                 }
             }
+            sums.diffuse.written |= packets;
             return;
         }
         let (exponent, mut shining) = (Exponent::new(self.surface.material.shininess / 2.0), 0);
         for packet in set_bits(packets) {
             let fragments = &mut fragments[packet];
             let (_, n_dot_l, l_dot_v) = aim(fragments);
-            fragments.diffuse += self.scaled::<S, POINT>(fragments, n_dot_l.max(0.0));
+            let light = self.scaled::<S, POINT>(fragments, n_dot_l.max(0.0));
+            sums.diffuse.add(packet, &mut fragments.diffuse, light);
             // N.H = (N.L + N.V) / |L + V|, and |L + V|^2 = 2 + 2 L.V, so H itself is never needed.
             let (sum, zero) = (n_dot_l + fragments.n_dot_v, floats(n_dot_l.simd, 0.0));
             let (above, below) = (n_dot_l.min(sum).simd_gt(0.0).select(sum * sum, zero), l_dot_v + 1.0);
-            fragments.n_dot_h_squared = [above, below];
+            fragments.n_dot_h_squared = above / (below + below).max(1e-12);
             shining |= u64::from(above.simd_gt(below * (1.999 * exponent.faintest)).any_true()) << packet;
         }
-        // The power is dear and most packets have no highlight, so it has loops of its own.
-        for packet in set_bits(shining) {
-            let [above, below] = &mut fragments[packet].n_dot_h_squared;
-            *above /= (*below + *below).max(1e-12);
-        }
+        // The power is dear and most packets have no highlight, so it has a loop of its own.
+
         for packet in set_bits(shining) {
             let fragments = &mut fragments[packet];
-            fragments.specular +=
-                self.scaled::<S, POINT>(fragments, exponent.raise(fragments.n_dot_h_squared[0]));
+            let light = self.scaled::<S, POINT>(fragments, exponent.raise(fragments.n_dot_h_squared));
+            sums.specular.add(packet, &mut fragments.specular, light);
         }
+        sums.diffuse.written |= packets;
+        sums.specular.written |= shining;
     }
 }
 

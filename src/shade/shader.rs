@@ -249,15 +249,16 @@ impl<S: Simd> Shader<S> {
         }
         if surface.has_normals() && surface.shading != Shading::Gouraud && !self.light_known {
             self.light_known = self.survey.evenly_lit && count == BATCH_PACKETS;
+            let sums = &mut lighting::Sums::new(simd, lighting.ambient);
             lighting::begin(
                 simd,
                 surface,
-                lighting.ambient,
                 batch.fragments,
                 #[inline(always)]
                 |fragments| self.rays.to_eye(fragments.ray),
             );
             if surface.shading == Shading::Pbr {
+                sums.complete(surface, batch.fragments);
                 pbr::begin(simd, surface, lighting, batch);
             }
             for light in lighting.lights.iter().filter(|light| surface.is_lit() && light.power != Vec3::ZERO)
@@ -267,8 +268,9 @@ impl<S: Simd> Shader<S> {
                 if filtered {
                     beam::find_arriving(simd, lighting, light, facing, batch.fragments, batch.lookups);
                 }
-                lighting::add_light(simd, surface, light, filtered, facing, batch.fragments);
+                lighting::add_light(simd, surface, light, filtered, facing, sums, batch.fragments);
             }
+            sums.complete(surface, batch.fragments);
         }
         if let Some(effects) = effects {
             batch.finish(simd, surface, effects);
