@@ -69,64 +69,100 @@ impl LargeTriangle {
     #[simd]
     #[inline(never)]
     pub fn fill<S: Simd, K: Sink<S>>(&self, simd: S, tile: &Tile, sink: K) -> K {
-        let mut sink = sink;
-        let ([a, b, c], offsets, edges) = (self.corners, tile.samples.eighths(simd), self.edges(simd, tile));
-        let (top, bottom) =
-            (a.y.min(b.y).min(c.y).max(0), a.y.max(b.y).max(c.y).min((tile.size.y << SUBPIXEL_BITS) - 1));
-        let in_tile = (1 << (tile.size.x as u32).div_ceil(4)) - 1;
-
-        let slope = self.slope.as_vec2();
-        let rise = (offsets[0].to_float::<Floats<S>>() * slope.x
-            + offsets[1].to_float::<Floats<S>>() * slope.y)
-            * 0.125;
-        let first_corner = a.as_dvec2() / f64::from(1 << SUBPIXEL_BITS);
-
-        let row_bits = tile.samples.cell_height_bits();
+        let (edges, mut sink) = (self.edges(simd, tile), sink);
         let whole = match overlap(&edges, tile) {
             Overlap::None => return sink,
             overlap => overlap == Overlap::Whole,
         };
-        for row in top >> row_bits..=bottom >> row_bits {
-            // The cells that pass every edge at their most favourable sample form one run.
-            let (y, mut touched) = (row << (row_bits - SUBPIXEL_BITS), if whole { in_tile } else { 0 });
-            for half in [0, LANES as i32].into_iter().take_while(|_| !whole) {
-                let signs = edges[0].best(half, y) | edges[1].best(half, y) | edges[2].best(half, y);
-                touched |= signs.simd_ge(0).to_bitmask() << half;
-            }
-            touched &= in_tile;
-            let columns = touched.trailing_zeros()..64 - touched.leading_zeros();
-            if columns.is_empty() {
-                continue;
-            }
+        let ([x, y], slope) = (tile.samples.eighths(simd), self.slope.as_vec2());
+        let rise = (x.to_float::<Floats<S>>() * slope.x + y.to_float::<Floats<S>>() * slope.y) * 0.125;
 
-            let x = 4 * columns.start as i32;
-            let start =
-                rise + (self.depth + self.slope.dot(IVec2::new(x, y).as_dvec2() - first_corner)) as f32;
-            let (mut pixels, row) = (floats(simd, 0.0), row as u32);
-            if whole {
-                for column in columns {
-                    sink.cover(
-                        Cell { column, row },
-                        Mask::splat(simd, true),
-                        start + pixels * slope.x,
-                        self.id,
-                    );
-                    pixels += 4.0;
-                }
-                continue;
+        let ([a, b, c], row_bits) = (self.corners, tile.samples.cell_height_bits());
+        let top = a.y.min(b.y).min(c.y).max(0) >> row_bits;
+        let bottom = a.y.max(b.y).max(c.y).min((tile.size.y << SUBPIXEL_BITS) - 1) >> row_bits;
+        for top in (top..bottom + 1).step_by(LANES) {
+            let runs = &self.runs(simd, &edges, tile, top);
+            let lengths =
+                (lane_numbers(simd) + top).simd_le(bottom).select(runs.lengths.load(simd), ints(simd, 0));
+            // Most of a sliver's runs have one cell. Taking all first cells first leaves little to mispredict.
+            for k in set_bits(lengths.simd_gt(0).to_bitmask()).map(|k| k % LANES) {
+                let cell = Cell { column: runs.columns.0[k] as u32, row: top as u32 + k as u32 };
+                sink.cover(cell, inside(runs.values(&edges, k)), rise + runs.depths.0[k], self.id);
             }
-            let mut values = [edges[0].at(x, y), edges[1].at(x, y), edges[2].at(x, y)];
-            for column in columns {
-                let covered = (values[0] | values[1] | values[2]).simd_ge(0);
-                sink.cover(Cell { column, row }, covered, start + pixels * slope.x, self.id);
-                for (value, edge) in values.iter_mut().zip(&edges) {
-                    *value += 4 * edge.normal.x;
+            for k in set_bits(lengths.simd_gt(1).to_bitmask()).map(|k| k % LANES) {
+                let (first, row) = (runs.columns.0[k] as u32, top as u32 + k as u32);
+                let (columns, start) = (first + 1..first + runs.lengths.0[k] as u32, rise + runs.depths.0[k]);
+                let (mut values, mut pixels) = (runs.values(&edges, k), floats(simd, 0.0));
+                if whole {
+                    for column in columns {
+                        pixels += 4.0;
+                        sink.cover(
+                            Cell { column, row },
+                            Mask::splat(simd, true),
+                            start + pixels * slope.x,
+                            self.id,
+                        );
+                    }
+                    continue;
                 }
-                pixels += 4.0;
+                for column in columns {
+                    for (value, edge) in values.iter_mut().zip(&edges) {
+                        *value += 4 * edge.normal.x;
+                    }
+                    pixels += 4.0;
+                    sink.cover(Cell { column, row }, inside(values), start + pixels * slope.x, self.id);
+                }
             }
         }
         sink
     }
+
+    /// The runs of the rows from `top` down.
+    #[inline(always)]
+    fn runs<S: Simd>(&self, simd: S, edges: &[Edge<S>; 3], tile: &Tile, top: i32) -> Runs {
+        let y = (lane_numbers(simd) + top) << (tile.samples.cell_height_bits() - SUBPIXEL_BITS);
+        let (mut first, mut last) = (floats(simd, 0.0), floats(simd, ((tile.size.x - 1) / 4) as f32));
+        for edge in edges {
+            let (from, to) = edge.columns(y);
+            (first, last) = (first.max(from), last.min(to));
+        }
+        let (columns, last): (Ints<S>, Ints<S>) =
+            (first.min(32.0).ceil().to_int(), last.max(-1.0).floor().to_int());
+
+        let mut runs =
+            Runs { columns: columns.into(), lengths: (last + 1 - columns).into(), ..Runs::default() };
+        for (offsets, edge) in runs.offsets.iter_mut().zip(edges) {
+            offsets.store(edge.offsets(columns * 4, y));
+        }
+        let corner = self.corners[0].as_dvec2() / f64::from(1 << SUBPIXEL_BITS);
+        for ((depth, &column), &y) in runs.depths.0.iter_mut().zip(&runs.columns.0).zip(y.as_slice()) {
+            *depth = (self.depth + self.slope.dot(IVec2::new(4 * column, y).as_dvec2() - corner)) as f32;
+        }
+        runs
+    }
+}
+
+/// In each of sixteen rows, the cells that pass every edge at their most favourable sample.
+#[derive(Default)]
+struct Runs {
+    columns: IntLanes,
+    lengths: IntLanes,
+    /// At the first cell's corner: each edge's [`Edge::offsets`], and the depth.
+    offsets: [IntLanes; 3],
+    depths: FloatLanes,
+}
+
+impl Runs {
+    /// The edges' values in the first cell of run `k`.
+    #[inline(always)]
+    fn values<S: Simd>(&self, [a, b, c]: &[Edge<S>; 3], k: usize) -> [Ints<S>; 3] {
+        [a.middle + self.offsets[0].0[k], b.middle + self.offsets[1].0[k], c.middle + self.offsets[2].0[k]]
+    }
+}
+
+#[inline(always)]
+fn inside<S: Simd>([a, b, c]: [Ints<S>; 3]) -> Mask<S> {
+    (a | b | c).simd_ge(0)
 }
 
 /// An edge function divided by 256 and rounded down. That keeps its sign, because cells lie whole
@@ -139,8 +175,6 @@ struct Edge<S: Simd> {
     normal: IVec2,
     /// The values at the samples of the cell that starts at the tile's middle.
     middle: Ints<S>,
-    /// The highest of those, moved along by 0 to 15 cells.
-    highest: Ints<S>,
 }
 
 impl<S: Simd> Edge<S> {
@@ -153,7 +187,7 @@ impl<S: Simd> Edge<S> {
         let (whole, eighths) =
             ((value >> SUBPIXEL_BITS).clamp(-(1 << 30), 1 << 30) as i32, (value >> 5 & 7) as i32);
         let middle = ((x * normal.x + y * normal.y + eighths) >> 3) + whole;
-        Self { normal, middle, highest: lane_numbers(x.simd) * (4 * normal.x) + middle.reduce_max() }
+        Self { normal, middle }
     }
 
     /// The values in the cell whose corner is this pixel.
@@ -162,9 +196,19 @@ impl<S: Simd> Edge<S> {
         self.middle + self.normal.dot(IVec2::new(x, y) - MIDDLE)
     }
 
-    /// The highest value in each of sixteen cells of a row.
+    /// How much higher than `middle` the values are in the cells with these corners.
     #[inline(always)]
-    fn best(&self, first_column: i32, y: i32) -> Ints<S> {
-        self.highest + self.normal.dot(IVec2::new(4 * first_column, y) - MIDDLE)
+    fn offsets(&self, x: Ints<S>, y: Ints<S>) -> Ints<S> {
+        (x - MIDDLE) * self.normal.x + (y - MIDDLE) * self.normal.y
+    }
+
+    /// In the rows that start at these pixels, the range of columns that may have a sample inside.
+    #[inline(always)]
+    fn columns(&self, y: Ints<S>) -> (Floats<S>, Floats<S>) {
+        let best = self.offsets(ints(y.simd, 0), y) + self.middle.reduce_max();
+        // A level edge is taken to lean by too little to matter, and the slack outweighs any rounding.
+        let crossing = best.to_float::<Floats<S>>() * (-0.25 / (self.normal.x as f32 + 1e-9));
+        let (before, after) = if self.normal.x < 0 { (f32::MAX, 1e-3) } else { (1e-3, f32::MAX) };
+        (crossing - before, crossing + after)
     }
 }
