@@ -4,7 +4,7 @@
 //! Blended ones follow, far to near, which is the order that they lie over each other.
 
 use bevy_ecs::prelude::*;
-use glam::{Mat4, Vec3};
+use glam::Mat4;
 use rayon::prelude::*;
 
 use crate::{
@@ -29,26 +29,21 @@ pub fn depth_sort(
             continue;
         }
 
-        // Number the triangles as the files have them, which is all that file order asks.
-        keys.clear();
         let start = turns.len();
         for entry in entries.iter_mut().filter(|entry| !entry.overlay) {
             let Ok((Mesh(geometry), global)) = meshes.get(entry.entity) else { continue };
+            // Number the triangles as the files have them, which is all that file order asks.
             let first = *entry.first_turn.insert(turns.len());
-            turns.extend((first - start..).take(geometry.numbered).map(depth_of_turn));
+            turns.extend(((first - start) as u32..).take(geometry.numbered).map(depth_of_turn));
             if method == HiddenSurfaces::Painter {
+                // The painter starts at the lowest z, which is the farthest. Turns need not be consecutive,
+                // and equal ones go in file order, so the z of a triangle's middle can be its turn.
                 let z = Mat4::from(pass.view.view_from_world * global.world_from_model).row(2);
-                let key = |number: u32, [a, b, c]: [Vec3; 3]| {
-                    u64::from(sortable(z.dot((a + b + c).extend(3.0)))) << 32
-                        | (first as u64 + u64::from(number))
-                };
-                geometry.triangles().for_each(|(number, corners)| keys.push(key(number, corners)));
+                geometry.triangles().for_each(|(number, [a, b, c])| {
+                    turns[first + number as usize] =
+                        depth_of_turn(sortable(z.dot((a + b + c).extend(3.0))) >> 2);
+                });
             }
-        }
-        // The painter starts at the lowest z, which is the farthest.
-        keys.par_sort_unstable();
-        for (turn, &key) in keys.iter().enumerate() {
-            turns[key as u32 as usize] = depth_of_turn(turn);
         }
     }
 }
@@ -68,6 +63,6 @@ fn order_meshes(entries: &mut [DrawEntry], keys: &mut Vec<u64>) {
 
 /// Painting in turn leaves the same picture as a depth test on which later turns are nearer, and
 /// the test shades nothing that is painted over. Consecutive floats give a billion turns below 1.
-fn depth_of_turn(turn: usize) -> f32 {
-    f32::from_bits(f32::MIN_POSITIVE.to_bits() + turn as u32)
+fn depth_of_turn(turn: u32) -> f32 {
+    f32::from_bits(f32::MIN_POSITIVE.to_bits() + turn).min(1.0_f32.next_down())
 }
