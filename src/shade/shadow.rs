@@ -148,7 +148,8 @@ fn look_up<S: Simd, const SOFT: bool>(
     fragments: &mut [Fragments<S>],
 ) {
     let (views, maps) = (&lighting.shadows[light.shadows.clone()], &lighting.maps[light.shadows.clone()]);
-    let first = if SOFT { SOFT_TEXELS / 2.0 } else { 0.0 };
+    let before = if SOFT { SOFT_TEXELS as i32 / 2 } else { 0 };
+    let first = before as f32;
     let (mut pending, mut unplaced) = ([u16::MAX; BATCH_PACKETS], wanted & ((1 << fragments.len()) - 1));
     for fragments in fragments.iter_mut() {
         fragments.lit = floats(simd, 1.0);
@@ -179,10 +180,10 @@ fn look_up<S: Simd, const SOFT: bool>(
         for packet in packets(hits) {
             let Fragments { in_map: Vectors { x, y, .. }, texels, .. } = &mut fragments[packet];
             let (column, row): (Ints<S>, Ints<S>) = (x.to_int(), y.to_int());
-            *texels = Starts::new(map.rows()[0], row * map.stride as i32 + column);
-            if !SOFT {
-                (*x, *y) = (*x - column.to_float::<Floats<S>>(), *y - row.to_float::<Floats<S>>());
-            }
+
+            let start = (row - before) * map.stride as i32 + column - before;
+            *texels = Starts::new(&map.depths()[if SOFT { 7 * map.stride + 4 } else { map.stride }..], start);
+            (*x, *y) = (*x - column.to_float::<Floats<S>>(), *y - row.to_float::<Floats<S>>());
         }
         for packet in packets(hits) {
             fragments[packet].texels.prefetch(map.rows());
@@ -190,7 +191,7 @@ fn look_up<S: Simd, const SOFT: bool>(
         for packet in packets(hits) {
             let Fragments { in_map: Vectors { x, y, z }, texels, lit, .. } = &mut fragments[packet];
             let share = if SOFT {
-                softened(map, *x, *y, z.max(0.0))
+                softened(map, texels, *x, *y, z.max(0.0))
             } else {
                 filtered(map, texels, *x, *y, z.max(0.0))
             };
@@ -219,17 +220,20 @@ fn filtered<S: Simd>(
 
 /// The same over 8 x 8 texels, whose weights fall to 0 at a distance of four.
 #[inline(always)]
-fn softened<S: Simd>(map: &ShadowMap, x: Floats<S>, y: Floats<S>, depth: Floats<S>) -> Floats<S> {
-    let (column, row): (Ints<S>, Ints<S>) = (x.to_int(), y.to_int());
-    let (right, down) = (x - column.to_float::<Floats<S>>(), y - row.to_float::<Floats<S>>());
-    let (first, zero) = ((row - 3) * map.stride as i32 + column - 3, floats(x.simd, 0.0));
+fn softened<S: Simd>(
+    map: &ShadowMap,
+    texels: &Starts,
+    right: Floats<S>,
+    down: Floats<S>,
+    depth: Floats<S>,
+) -> Floats<S> {
+    let (depths, zero) = (map.depths(), floats(depth.simd, 0.0));
     let mut sum = zero;
     for line in 0..8 {
         let mut lit = zero;
         for half in [0, 4] {
-            for (&texel, k) in
-                gather_quads(map.depths(), first + (line * map.stride as i32 + half)).iter().zip(half..)
-            {
+            let row = &depths[line as usize * map.stride + half as usize..];
+            for (&texel, k) in gather_at(depth.simd, row, texels).iter().zip(half..) {
                 lit += depth.simd_ge(texel).select(4.0 - (right + (3 - k) as f32).abs(), zero);
             }
         }
