@@ -90,6 +90,13 @@ fn the_painter_orders_triangles_across_entities_and_blends_in_that_order() {
 }
 
 #[test]
+fn the_painter_takes_equally_far_triangles_as_they_are_written() {
+    let file = triangle([5, 5, 5], "0 1 0") + &triangle([0, 5, 10], "1 0 0") + &triangle([10, 5, 0], "0 0 1");
+    let engine = open_bytes("a.tri".as_ref(), file.as_bytes(), 80, 80).unwrap();
+    assert!(matches!(with(HiddenSurfaces::Painter, engine).pixel(15, 55), [0, 0, 200..=255, 255]));
+}
+
+#[test]
 fn the_samples_show_the_difference_unless_they_are_convex() {
     let wrong = |name: &str, method| {
         let open = || Engine::open(repository(&format!("assets/{name}.tri")), 460, 400).unwrap();

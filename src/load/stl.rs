@@ -169,3 +169,17 @@ fn weld<T: Sync>(triangles: &[T], corners: impl Fn(&T) -> [DVec3; 3] + Sync) -> 
     add(&last);
     (whole.finish(), origin)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn corners_are_shared_across_pieces() {
+        let point = |k: usize| DVec3::new((k / 2) as f64, (k % 2) as f64, 0.0);
+        let strip: Vec<usize> = (0..2 * PIECE + 5).collect();
+        let (mesh, _) = weld(&strip, |&k| [point(k), point(k + 1), point(k + 2)]);
+        assert_eq!(mesh.positions.len(), strip.len() + 2);
+        assert!(mesh.triangles.into_iter().eq((0..strip.len() as u32).map(|k| [k, k + 1, k + 2])));
+    }
+}
