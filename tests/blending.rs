@@ -136,11 +136,11 @@ fn one_translucent_mesh_shows_its_far_side_in_order() {
 #[test]
 fn a_fan_of_crossing_sheets_blends_in_order_however_deep_it_is() {
     // Sheets with one turn tie, and then the later is on top.
-    let turns = [10, -30, 25, 0, 10, -5, 40, -30, 15, -20, 35, 10, -15, 5];
+    let turns: Vec<i32> = (0..60).map(|number| number * 7 % 17 * 5 - 40).collect();
     let sheets: Vec<_> = turns
         .iter()
         .zip([RED, GREEN, BLUE].iter().cycle())
-        .map(|(&turn, color)| sheet(0.0, turn.into(), color, 0.25))
+        .map(|(&turn, color)| sheet(0.0, turn.into(), color, 0.05))
         .collect();
     for antialias in ["Off", "Msaa4"] {
         let picture = stack(antialias, &sheets);
@@ -149,8 +149,8 @@ fn a_fan_of_crossing_sheets_blends_in_order_however_deep_it_is() {
             far_to_near.sort_by_key(|&number| side * turns[number]);
             let mut light = [0.0; 3];
             for number in far_to_near {
-                light = light.map(|channel| channel * 0.75);
-                light[number % 3] += 0.25;
+                light = light.map(|channel| channel * 0.95);
+                light[number % 3] += 0.05;
             }
             assert_light(picture.pixel(x, 4), light);
         }

@@ -85,7 +85,7 @@ impl Blocks {
         )
     }
 
-    /// The blocks in the rows of `rect` that were [`touch`](Layer::touch)ed, which is then forgotten.
+    /// The blocks in the rows of `rect` that have a [`mark`](Layer::mark), which is then forgotten.
     #[inline(always)]
     pub fn touched<S: Simd>(
         &mut self,
@@ -178,11 +178,11 @@ impl Layer {
         [&ids[0], &ids[STRIDE], &ids[2 * STRIDE], &ids[3 * STRIDE]]
     }
 
-    /// Notes that a cell may have samples.
+    /// Above 0 if the cell may have samples. The first of several layers counts those that have.
     #[inline(always)]
-    pub(super) fn touch(&mut self, Cell { column, row }: Cell) {
+    pub(super) fn mark(&mut self, Cell { column, row }: Cell) -> &mut i32 {
         let row: &mut [i32; BLOCK_COLUMNS] = bytemuck::cast_mut(&mut self.touched[(row % TILE) as usize]);
-        row[column as usize % BLOCK_COLUMNS] = 1;
+        &mut row[column as usize % BLOCK_COLUMNS]
     }
 
     /// Empties the blocks that `rect` touches.

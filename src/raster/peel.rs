@@ -22,7 +22,7 @@ impl<S: Simd> Sink<S> for OnlyLayer<'_, S> {
         let (simd, ids) = (depth.simd, &mut self.layer.ids[cell.index()]);
         self.left_over |= covered.select(ids.load(simd), ints(simd, 0));
         ids.store(ids.load(simd) | covered.select(ints(simd, id), ints(simd, 0)));
-        self.layer.touch(cell);
+        *self.layer.mark(cell) = 1;
     }
 }
 
@@ -44,101 +44,70 @@ impl<S: Simd> Sink<S> for FirstLayer<'_, S> {
         let (simd, layer) = (depth.simd, &*self.nearest.layer);
         self.left_over |= covered.select(layer.ids[cell.index()].load(simd), ints(simd, 0));
         self.nearest.cover(cell, covered, depth, id);
-        self.nearest.layer.touch(cell);
+        *self.nearest.layer.mark(cell) = 1;
     }
 }
 
 /// Keeps the next few layers behind `last`, in order.
-pub struct NextLayers<'a, S: Simd> {
-    pub layers: &'a mut [Box<Layer>],
+pub struct NextLayers<'a> {
+    pub layers: &'a mut [Layer],
     pub last: &'a Layer,
     pub opaque: &'a Layer,
     pub ties: &'a Ties<'a>,
-    /// Not 0 in any lane that has had a sample behind `last`.
-    pub found: Ints<S>,
-    /// As [`FirstLayer::left_over`].
-    pub left_over: Ints<S>,
+    /// Whether any sample has been behind `last`, and whether any has found no room.
+    pub found: bool,
+    pub left_over: bool,
 }
 
-impl<S: Simd> Sink<S> for NextLayers<'_, S> {
+impl<S: Simd> Sink<S> for NextLayers<'_> {
     fn threshold(&self) -> &Layer {
         self.opaque
     }
 
     #[inline(always)]
     fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, last_depth) = (depth.simd, self.last.depths[cell.index()].load(depth.simd));
-        let other = self.last.ids[cell.index()].load(simd).simd_ne(id);
-        let depth = (covered & other & depth.simd_le(last_depth)).select(depth, floats(simd, NOWHERE));
-        if depth.simd_eq(NOWHERE).all_true() {
-            return;
+        let (simd, Self { last, ties, .. }) = (depth.simd, &*self);
+        let nowhere = floats(simd, NOWHERE);
+        let other = covered & last.ids[cell.index()].load(simd).simd_ne(id);
+        let behind = other & !ties.in_front(last, cell, other.select(depth, nowhere), id);
+        if behind.any_true() {
+            let count = self.make_room(simd, cell, behind);
+            self.insert(cell, count, behind.select(depth, nowhere), id);
+            self.found = true;
         }
-        let mut tied = depth.simd_eq(last_depth);
-        for layer in self.layers.iter() {
-            tied |= depth.simd_eq(layer.depths[cell.index()].load(simd));
-        }
-        let [found, left_over] = if tied.any_true() {
-            std::hint::cold_path();
-            insert_tied(simd, self.layers, self.last, self.ties, cell, &depth.into(), id)
-        } else {
-            insert(
-                self.layers,
-                cell,
-                depth,
-                id,
-                #[inline(always)]
-                |layer| depth.simd_gt(layer.depths[cell.index()].load(simd)),
-            )
-        };
-        (self.found, self.left_over) = (self.found | found, self.left_over | left_over);
     }
 }
 
-/// An insertion sort: each layer that the sample is `in_front` of hands its own on to the next.
-/// Returns the ids that went in, and those that fell out at the end.
-#[inline(always)]
-fn insert<S: Simd>(
-    layers: &mut [Box<Layer>],
-    cell: Cell,
-    mut depth: Floats<S>,
-    id: i32,
-    in_front: impl Fn(&Layer) -> Mask<S>,
-) -> [Ints<S>; 2] {
-    let simd = depth.simd;
-    let new = depth.simd_eq(NOWHERE).select(ints(simd, 0), ints(simd, id));
-    let mut id = new;
-    layers[0].touch(cell);
-    for layer in layers {
-        let moves = in_front(layer);
-        let (depths, ids) = (&mut layer.depths[cell.index()], &mut layer.ids[cell.index()]);
-        let (own_depth, own_id) = (depths.load(simd), ids.load(simd));
-        depths.store(moves.select(depth, own_depth));
-        ids.store(moves.select(id, own_id));
-        (depth, id) = (moves.select(own_depth, depth), moves.select(own_id, id));
+impl NextLayers<'_> {
+    /// Gives the cell one more layer if any of these lanes is full. Returns how many it has.
+    #[inline(always)]
+    fn make_room<S: Simd>(&mut self, simd: S, cell: Cell, lanes: Mask<S>) -> usize {
+        let used = *self.layers[0].mark(cell) as usize;
+        let full = lanes & self.layers[used.max(1) - 1].ids[cell.index()].load(simd).simd_ne(0);
+        let needed = used + usize::from(full.any_true() | (used == 0));
+        let count = needed.min(self.layers.len());
+        self.left_over |= needed > count;
+        *self.layers[count - 1].mark(cell) = 1;
+        *self.layers[0].mark(cell) = count as i32;
+        count
     }
-    [new, id]
-}
 
-/// [`insert`] where a depth equals one of a layer's.
-#[simd]
-#[inline(never)]
-fn insert_tied<S: Simd>(
-    simd: S,
-    layers: &mut [Box<Layer>],
-    last: &Layer,
-    ties: &Ties,
-    cell: Cell,
-    depth: &FloatLanes,
-    id: i32,
-) -> [Ints<S>; 2] {
-    let depth = depth.load(simd);
-    let depth = ties.in_front(last, cell, depth, id).select(floats(simd, NOWHERE), depth);
-    insert(
-        layers,
-        cell,
-        depth,
-        id,
-        #[inline(always)]
-        |layer| ties.in_front(layer, cell, depth, id),
-    )
+    /// A step of an insertion sort in each lane. Meshlets come near to far, so it starts at the back.
+    #[inline(always)]
+    fn insert<S: Simd>(&mut self, cell: Cell, count: usize, depth: Floats<S>, id: i32) {
+        let (simd, k, mut rest) = (depth.simd, cell.index(), &mut self.layers[..count]);
+        let mut passes = self.ties.in_front(&rest[count - 1], cell, depth, id);
+        while let [before @ .., layer] = rest {
+            let nearer = before.last().unwrap_or(self.last);
+            let further = self.ties.in_front(nearer, cell, depth, id);
+            let own_depth = passes.select(depth, layer.depths[k].load(simd));
+            let own_id = passes.select(ints(simd, id), layer.ids[k].load(simd));
+            layer.depths[k].store(further.select(nearer.depths[k].load(simd), own_depth));
+            layer.ids[k].store(further.select(nearer.ids[k].load(simd), own_id));
+            if !further.any_true() {
+                break;
+            }
+            (rest, passes) = (before, further);
+        }
+    }
 }

@@ -119,8 +119,13 @@ impl Ties<'_> {
     #[inline(always)]
     pub(super) fn in_front<S: Simd>(&self, layer: &Layer, cell: Cell, depth: Floats<S>, id: i32) -> Mask<S> {
         let (simd, stored) = (depth.simd, layer.depths[cell.index()].load(depth.simd));
-        let wins = self.wins(simd, depth.simd_eq(stored).to_bitmask(), &layer.ids[cell.index()], id);
-        depth.simd_gt(stored) | Mask::from_bitmask(simd, wins)
+        let tied = depth.simd_eq(stored);
+        if tied.any_true() {
+            std::hint::cold_path();
+            return depth.simd_gt(stored)
+                | Mask::from_bitmask(simd, self.wins(simd, tied.to_bitmask(), &layer.ids[cell.index()], id));
+        }
+        depth.simd_gt(stored)
     }
 
     /// Gives triangle `id` the `tied` lanes that it wins.

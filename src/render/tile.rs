@@ -17,7 +17,7 @@ pub struct Worker {
     pub(super) tools: Tools,
     pub opaque: Box<Layer>,
     /// The translucent layers being found. There are none until a tile needs them.
-    pub(super) peeled: Vec<Box<Layer>>,
+    pub(super) peeled: Vec<Layer>,
     /// At each sample, the farthest translucent triangle that has been shaded.
     pub(super) shaded: Box<Layer>,
     pub(super) layers_shaded: usize,

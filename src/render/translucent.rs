@@ -10,8 +10,8 @@ use crate::{
 
 /// After this many translucent layers, spans are tested for being hidden before they are shaded.
 const DEEP: usize = 12;
-/// Finding several layers at once saves rasterizing for each. More than this outgrow the cache.
-const LAYERS_AT_ONCE: usize = 4;
+/// Finding several layers at once saves rasterizing for each.
+const LAYERS_AT_ONCE: usize = 16;
 
 impl Worker {
     #[inline(always)]
@@ -20,7 +20,7 @@ impl Worker {
         if blended.is_empty() {
             return;
         }
-        self.peeled.resize_with(LAYERS_AT_ONCE, bytemuck::zeroed_box);
+        self.keep_layers(1);
         self.layers_shaded = 0;
 
         // Taking the draws one by one, nearest first, is nearly always right at every sample.
@@ -40,6 +40,12 @@ impl Worker {
         self.shaded.clear(rect, tile.samples);
     }
 
+    fn keep_layers(&mut self, count: usize) {
+        if self.peeled.len() < count {
+            self.peeled = bytemuck::zeroed_vec(count);
+        }
+    }
+
     /// Shades a run that is known to be the next at every sample, if it has one layer, as the near
     /// side of a convex mesh does. Its depths are then not needed. Returns whether it has.
     #[simd]
@@ -49,7 +55,7 @@ impl Worker {
             Self { items, queue, tools, opaque, peeled, spans, blocks, .. },
             &mut Painter { pass, tile, .. },
         ) = (self, &mut *painter);
-        let (own, layer, mut only) = (&items.runs[run], &mut *peeled[0], true);
+        let (own, layer, mut only) = (&items.runs[run], &mut peeled[0], true);
         if pass.bins.placed[own.draw].culled == Culled::Neither {
             return false;
         }
@@ -80,12 +86,22 @@ impl Worker {
             .iter()
             .any(|run| painter.pass.bins.placed[run.draw].line_width > 0.0);
         for round in 0.. {
-            // Most meshes have one layer or two. The more there have been, the more are looked for.
-            let count = usize::clamp(round, 1, if strokes { 1 } else { LAYERS_AT_ONCE });
+            // Most meshes have one layer or two, so room for more is made only once a round has filled it.
+            self.keep_layers(if round > 1 && !strokes {
+                LAYERS_AT_ONCE.min(2 * self.peeled.len())
+            } else {
+                1
+            });
+            let count = if round == 0 || strokes { 1 } else { self.peeled.len() };
             self.find_layers(simd, painter, round == 0, count);
             let Self { items, opaque, peeled, shaded, spans, .. } = self;
-            let (blocks, mut seen) = (self.blocks.touched(simd, rect, samples, &mut peeled[0]), true);
+            let mut seen = true;
             for layer in &mut peeled[..count] {
+                let blocks = self.blocks.touched(simd, rect, samples, layer);
+                if blocks.is_empty() {
+                    seen = false;
+                    break;
+                }
                 if seen {
                     if items.first_blended() > 0 {
                         layer.hide_behind(simd, opaque, blocks, samples);
@@ -116,7 +132,7 @@ impl Worker {
             (self, painter);
         let (source, zero) = (|id| items.source(pass, id), ints(simd, 0));
         let (layers, covered) = (&mut peeled[..count], items.first_blended() > 0);
-        let (mut left_over, mut kept) = (zero, 0);
+        let (mut left_over, mut kept) = (false, 0);
         for position in 0..queue.len() {
             let queued = queue[position];
             let (item, ties) = (items.item(queued), &items.ties(queued, &source));
@@ -124,20 +140,22 @@ impl Worker {
             let stays = if waits || covered && opaque.hides(simd, item.rect, tile.samples, item.nearest) {
                 waits
             } else if first {
-                let sink = FirstLayer { nearest: Nearest { layer: &mut layers[0], ties }, opaque, left_over };
-                left_over = items.rasterize(simd, queued, pass, tile, tools, sink).left_over;
+                let sink =
+                    FirstLayer { nearest: Nearest { layer: &mut layers[0], ties }, opaque, left_over: zero };
+                left_over |=
+                    items.rasterize(simd, queued, pass, tile, tools, sink).left_over.simd_ne(0).any_true();
                 true
             } else {
-                let sink = NextLayers { layers, last: shaded, opaque, ties, found: zero, left_over };
+                let sink = NextLayers { layers, last: shaded, opaque, ties, found: false, left_over };
                 let sink = items.rasterize(simd, queued, pass, tile, tools, sink);
                 left_over = sink.left_over;
-                sink.found.simd_ne(0).any_true()
+                sink.found
             };
             queue[kept] = Queued { waits, ..queued };
             kept += usize::from(stays);
         }
         queue.truncate(kept);
-        if left_over.simd_eq(0).all_true() {
+        if !left_over {
             queue.retain(|queued| queued.waits);
         }
     }
