@@ -172,6 +172,30 @@ fn samples_on_an_edge_belong_to_the_top_and_left() {
 }
 
 #[test]
+fn slivers_far_thinner_than_a_pixel_keep_the_colour_of_their_place() {
+    // Red rises by two steps a pixel downwards. Strips are cut into needles, or fanned into flat triangles.
+    let needles = [[(0, 0), (0, 2), (1, 2)], [(1, 2), (1, 0), (0, 0)]];
+    let flat = [[(0, 0), (0, 2), (1, 1)], [(1, 0), (0, 0), (1, 1)], [(1, 1), (0, 2), (1, 2)]];
+    for strip in [&needles[..], &flat] {
+        let mut mesh = TriangleMesh::default();
+        for (left, triangle) in (0..320).flat_map(|left| strip.iter().map(move |triangle| (left, triangle))) {
+            let corners = triangle.map(|(x, y)| {
+                let color = Some(Vec4::new(y as f32 * 120.0 / 255.0, 0.0, 0.0, 1.0));
+                let at = Vec3::new((left + x) as f32 / 32.0, y as f32 * -60.0, 0.0);
+                mesh.push_vertex(Vertex { color, ..Vertex::at(at) })
+            });
+            mesh.triangles.push(corners);
+        }
+        let mut engine = engine(Antialias::Msaa4, pixel_camera());
+        engine.world.spawn((Mesh::from(mesh), unlit(1.0)));
+        let picture = engine.render(0.0);
+        for (x, y) in (0..10).flat_map(|x| (0..120).map(move |y| (x, y))) {
+            assert_eq!(u32::from(picture.pixel(x, y)[0]), 2 * y + 1, "at {x}, {y}");
+        }
+    }
+}
+
+#[test]
 fn a_wireframe_draws_a_polygons_outline_without_its_diagonal() {
     let square = "mesh: Plane, transform: (rotation: (90, 0, 0), scale: (5.2, 1, 5.2)), material: (shading: Wireframe)";
     let picture = draw(&format!("{FACING}, entities: [({square})]"), 8, 8);

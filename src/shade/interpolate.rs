@@ -99,9 +99,6 @@ impl Interpolator<'_> {
     }
 
     /// Finds the weights. Without `STROKES`, the surface must be filled triangles.
-    ///
-    /// A pixel's centre can lie outside a triangle that it shows: beside a stroke, or when only
-    /// another sample is covered. For a sliver the weights there are huge, so they are limited.
     #[inline(always)]
     fn weigh<S: Simd, const STROKES: bool>(
         &self,
@@ -123,7 +120,7 @@ impl Interpolator<'_> {
             let scale = 1.0 / (first + second + third);
             (second * scale, third * scale)
         } else {
-            (second.max(-1.0).min(2.0), third.max(-1.0).min(2.0))
+            (second, third)
         };
         weights.per_area = seen.per_area;
         seen

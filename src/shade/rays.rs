@@ -80,6 +80,11 @@ fn cross<S: Simd>(a: [Floats<S>; 2], b: [Floats<S>; 2]) -> Floats<S> {
     a[0] * b[1] - a[1] * b[0]
 }
 
+#[inline(always)]
+fn dot<S: Simd>(a: [Floats<S>; 2], b: [Floats<S>; 2]) -> Floats<S> {
+    a[0] * b[0] + a[1] * b[1]
+}
+
 impl<S: Simd> Seen<S> {
     /// Takes the [`flatten`]ed corners.
     #[inline(always)]
@@ -89,15 +94,50 @@ impl<S: Simd> Seen<S> {
     }
 
     /// The weights of the second and third corners: ratios of areas.
+    ///
+    /// A ray can pass outside a triangle that its pixel shows: beside a stroke, or when only another
+    /// sample is covered. Beside a sliver those ratios are huge, so it takes the nearest point instead.
     #[inline(always)]
     pub fn weights(&self) -> (Floats<S>, Floats<S>) {
-        (cross(self.to_third, self.first) * self.per_area, cross(self.first, self.to_second) * self.per_area)
+        let second = cross(self.to_third, self.first) * self.per_area;
+        let third = cross(self.first, self.to_second) * self.per_area;
+        let near = second.simd_ge(-1.0) & third.simd_ge(-1.0) & (second + third).simd_le(2.0);
+        if near.all_true() {
+            return (second, third);
+        }
+        let on_edge = self.on_longest_edge();
+        (near.select(second, on_edge.0), near.select(third, on_edge.1))
     }
 
     /// The second corner's weight at the point of the first edge nearest to the ray.
     #[inline(always)]
     pub fn along_line(&self) -> Floats<S> {
-        let ([x, y], [dx, dy]) = (self.first, self.to_second);
-        (-(x * dx + y * dy) * (dx * dx + dy * dy).recip_or_zero()).saturate()
+        nearest(self.first, self.to_second)
     }
+
+    /// The weights at the point of the longest edge nearest to the ray.
+    #[inline(always)]
+    fn on_longest_edge(&self) -> (Floats<S>, Floats<S>) {
+        let Self { first, to_second, to_third, .. } = *self;
+        let between = [to_third[0] - to_second[0], to_third[1] - to_second[1]];
+        let (a_b, a_c) = (dot(to_second, to_second), dot(to_third, to_third));
+        let (from_second, zero) = (dot(between, between).simd_gt(a_b.max(a_c)), floats(a_b.simd, 0.0));
+        let ends_at_third = from_second | a_c.simd_gt(a_b);
+        let (mut start, mut edge) = (first, to_second);
+        for k in 0..2 {
+            let skipped = from_second.select(to_second[k], zero);
+            (start[k], edge[k]) = (start[k] + skipped, ends_at_third.select(to_third[k], edge[k]) - skipped);
+        }
+        let share = nearest(start, edge);
+        (
+            ends_at_third.select(from_second.select(1.0 - share, zero), share),
+            ends_at_third.select(share, zero),
+        )
+    }
+}
+
+/// How far along an edge, from 0 to 1, its nearest point to the ray is.
+#[inline(always)]
+fn nearest<S: Simd>(start: [Floats<S>; 2], edge: [Floats<S>; 2]) -> Floats<S> {
+    (-dot(start, edge) * dot(edge, edge).recip_or_zero()).saturate()
 }
