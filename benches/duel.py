@@ -2,17 +2,23 @@
 """Compares two builds of Rastrum finely enough to see 3% on a noisy machine.
 
 Both stay resident and draw the same frames in turn, so whatever disturbs one disturbs the other.
-The result is the median of the frame-by-frame ratios, with its 95% confidence interval.
+Where a file's pages lie in memory can change its speed by 8%, so each round runs new copies. The
+result is the median of the rounds' ratios, with its 95% confidence interval.
 """
 
 import argparse
 import math
+import shutil
 import statistics
 import subprocess
+import tempfile
 import time
 
+WARM_UP = 4
 
-def duel(binaries: list[str], arguments: list[str], frames: int) -> str:
+
+def play(binaries: list[str], arguments: list[str], turns: int) -> list[list[float]]:
+    """Each build's milliseconds, turn by turn."""
     pipes = dict(stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True, bufsize=1)
     players = [subprocess.Popen([binary, "bench", "--paced", *arguments], **pipes) for binary in binaries]
 
@@ -21,14 +27,22 @@ def duel(binaries: list[str], arguments: list[str], frames: int) -> str:
         print(file=player.stdin)
         return float(player.stdout.readline())
 
-    warm_up = 5
-    turns = [[draw(player) for player in players] for _ in range(warm_up + frames)][warm_up:]
+    times = [[draw(player) for player in players] for _ in range(WARM_UP + turns)]
     for player in players:
         player.communicate()
-    ratios = sorted(old / new for old, new in turns)
-    spread = math.ceil(0.98 * math.sqrt(frames))  # ranks around a median, by the binomial distribution
-    low, high = ratios[max(frames // 2 - spread, 0)], ratios[min(frames // 2 + spread, frames - 1)]
-    old, new = (statistics.median(times) for times in zip(*turns))
+    return times[WARM_UP:]
+
+
+def duel(binaries: list[str], arguments: list[str], rounds: int, turns: int) -> str:
+    results = []
+    with tempfile.TemporaryDirectory() as folder:
+        for number in range(rounds):
+            copies = [shutil.copy(binary, f"{folder}/{number}-{k}") for k, binary in enumerate(binaries)]
+            results.append(play(copies, arguments, turns))
+    ratios = sorted(statistics.median(old / new for old, new in times) for times in results)
+    spread = math.ceil(0.98 * math.sqrt(rounds))  # ranks around a median, by the binomial distribution
+    low, high = ratios[max(rounds // 2 - spread, 0)], ratios[min(rounds // 2 + spread, rounds - 1)]
+    old, new = (statistics.median(turn[k] for times in results for turn in times) for k in range(2))
     return f"{old:7.2f} -> {new:7.2f} ms   {statistics.median(ratios):.3f}x ({low:.3f} to {high:.3f})"
 
 
@@ -37,7 +51,9 @@ if __name__ == "__main__":
     parser.add_argument("old")
     parser.add_argument("new")
     parser.add_argument("files", nargs="+", metavar="FILE")
-    parser.add_argument("--turns", type=int, default=100)
+    parser.add_argument("--rounds", type=int, default=9)
+    parser.add_argument("--turns", type=int, default=12, help="frames in each round")
     options, rest = parser.parse_known_args()
     for file in options.files:
-        print(f"{duel([options.old, options.new], [file, *rest], options.turns)}   {file}", flush=True)
+        result = duel([options.old, options.new], [file, *rest], options.rounds, options.turns)
+        print(f"{result}   {file}", flush=True)
