@@ -39,6 +39,8 @@ pub struct Fragments<S: Simd> {
     pub kept: Floats<S>,
     /// What the surface gives off or reflects.
     pub added: Vectors<S>,
+    /// With an odd number of cache lines, one field of each packet in a batch falls in another set.
+    _spare: Floats<S>,
 }
 
 /// Where sixteen fragments lie in their triangles.
@@ -81,6 +83,7 @@ impl<S: Simd> Fragments<S> {
             roughness: zero,
             kept: zero,
             added: vector,
+            _spare: zero,
             weights: Weights { second: zero, third: zero, per_area: zero },
         }
     }

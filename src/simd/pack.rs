@@ -67,11 +67,13 @@ pub fn unpack<S: Simd>(simd: S, packed: &[f32; LANES], lanes: u16) -> Floats<S> 
         return f32x8::simd_from(simd, low).combine(f32x8::simd_from(simd, high));
     }
     let values = Floats::load_array_ref(simd, packed);
-    // On AVX-512 it is one instruction, which costs less than a branch.
-    match !level::is_avx512(simd) && lanes == u16::MAX {
-        true => values,
-        false => values.expand(Mask::from_bitmask(simd, lanes.into())),
+    // On AVX-512, expanding costs less than a branch.
+    if !level::is_avx512(simd) && lanes == u16::MAX {
+        return values;
     }
+    // On Zen, the form that writes zeros waits for whatever its register held before.
+    let chosen = Mask::from_bitmask(simd, lanes.into());
+    chosen.select(values.expand_merge(chosen, values), floats(simd, 0.0))
 }
 
 /// For each choice of eight lanes, where each lane of the result comes from. Unpacking sets the
