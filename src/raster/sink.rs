@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use fearless_simd::u32x16;
+
 use super::{Cell, Layer};
 use crate::simd::*;
 
@@ -132,6 +134,7 @@ impl Ties<'_> {
     #[simd]
     #[inline(never)]
     fn settle<S: Simd>(&self, simd: S, tied: u64, ids: &mut IntLanes, id: i32) {
+        let tied = tied & ids.load(simd).simd_ne(id).to_bitmask();
         let wins = Mask::from_bitmask(simd, self.wins(simd, tied, ids, id));
         ids.store(wins.select(ints(simd, id), ids.load(simd)));
     }
@@ -158,15 +161,59 @@ impl<S: Simd> Sink<S> for Nearest<'_> {
 
     #[inline(always)]
     fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, depths, ids) =
-            (depth.simd, &mut self.layer.depths[cell.index()], &mut self.layer.ids[cell.index()]);
-        let (depth, stored) = (covered.select(depth, floats(simd, NOWHERE)), depths.load(simd));
-        depths.store(depth.max(stored));
-        ids.store(depth.simd_gt(stored).select(ints(simd, id), ids.load(simd)));
-        let tied = depth.simd_eq(stored);
+        let [offered, stored] = keep_nearer(self.layer, cell, covered, depth, id);
+        let tied = offered.simd_eq(stored);
         if tied.any_true() {
             std::hint::cold_path();
-            self.ties.settle(simd, tied.to_bitmask(), ids, id);
+            self.ties.settle(depth.simd, tied.to_bitmask(), &mut self.layer.ids[cell.index()], id);
         }
     }
+}
+
+/// [`Nearest`] in the hope that no depths are equal, which saves a fifth of its time.
+pub struct Untied<'a, S: Simd> {
+    layer: &'a mut Layer,
+    /// 0 in any lane where two were.
+    differences: u32x16<S>,
+}
+
+impl<'a, S: Simd> Untied<'a, S> {
+    #[inline(always)]
+    pub fn new(simd: S, layer: &'a mut Layer) -> Self {
+        Self { layer, differences: u32x16::splat(simd, 1) }
+    }
+
+    /// If so, the same triangles must be offered again, to [`Nearest`].
+    #[inline(always)]
+    pub fn met_a_tie(&self) -> bool {
+        self.differences.simd_eq(0).any_true()
+    }
+}
+
+impl<S: Simd> Sink<S> for Untied<'_, S> {
+    fn threshold(&self) -> &Layer {
+        self.layer
+    }
+
+    #[inline(always)]
+    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let [offered, stored] = keep_nearer(self.layer, cell, covered, depth, id);
+        self.differences = self.differences.min(offered.to_bits() ^ stored.to_bits());
+    }
+}
+
+/// The depth test. Returns the depths that it compared.
+#[inline(always)]
+fn keep_nearer<S: Simd>(
+    layer: &mut Layer,
+    cell: Cell,
+    covered: Mask<S>,
+    depth: Floats<S>,
+    id: i32,
+) -> [Floats<S>; 2] {
+    let (simd, depths, ids) = (depth.simd, &mut layer.depths[cell.index()], &mut layer.ids[cell.index()]);
+    let (offered, stored) = (covered.select(depth, floats(simd, NOWHERE)), depths.load(simd));
+    depths.store(offered.max(stored));
+    ids.store(offered.simd_gt(stored).select(ints(simd, id), ids.load(simd)));
+    [offered, stored]
 }

@@ -97,6 +97,13 @@ pub struct Run {
     pub rect: PixelRect,
 }
 
+impl Run {
+    /// A few meshlets are likely to be in the cache already, from another tile or another copy.
+    pub fn is_worth_prefetching(&self) -> bool {
+        self.slots.len() > 16
+    }
+}
+
 /// An item waiting to be rasterized.
 #[derive(Clone, Copy)]
 pub struct Queued {

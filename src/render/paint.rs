@@ -47,7 +47,7 @@ impl<S: Simd> Painter<'_, S> {
             let (mut painted, mut pushed) = (0, 0);
             while let Some(slot) = spans.get(pushed).map(|span| span.slot(layer)) {
                 let end = pushed + all_spans.of(slot..slot + 1).len();
-                if let Some(next) = spans.get(end) {
+                if let Some(next) = spans.get(end).filter(|_| run.is_worth_prefetching()) {
                     items.meshlet(self.pass, next.slot(layer)).prefetch_for_shading();
                 }
                 let meshlet = items.meshlet(self.pass, slot);

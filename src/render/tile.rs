@@ -6,7 +6,7 @@ use super::{
     spans::Spans,
 };
 use crate::{
-    raster::{Blocks, DepthOnly, Layer, Nearest, PixelRect, Samples, Tile},
+    raster::{Blocks, DepthOnly, Layer, Nearest, PixelRect, Samples, Tile, Untied},
     simd::*,
 };
 
@@ -62,10 +62,13 @@ impl Worker {
     pub fn find_visible<S: Simd>(&mut self, simd: S, pass: &PassData, tile: &Tile) {
         let Self { items, queue, tools, opaque, .. } = self;
         let source = |id| items.source(pass, id);
+        // Ties are rare, but come in numbers. After the first, each is settled as it comes.
+        let mut has_ties = false;
         for run in 0..items.first_blended() {
             items.queue(run..run + 1, queue);
             for (position, &queued) in queue.iter().enumerate() {
-                if let Some(next) = queue.get(position + 1) {
+                if let Some(next) = queue.get(position + 1).filter(|_| items.runs[run].is_worth_prefetching())
+                {
                     items.meshlet(pass, next.slot()).prefetch();
                 }
                 let (item, ties) = (items.item(queued), &items.ties(queued, &source));
@@ -74,7 +77,13 @@ impl Worker {
                 }
                 if pass.is_shadow() {
                     items.rasterize(simd, queued, pass, tile, tools, DepthOnly(opaque));
-                } else {
+                    continue;
+                }
+                has_ties = has_ties
+                    || items
+                        .rasterize(simd, queued, pass, tile, tools, Untied::new(simd, opaque))
+                        .met_a_tie();
+                if has_ties {
                     items.rasterize(simd, queued, pass, tile, tools, Nearest { layer: opaque, ties });
                 }
             }
