@@ -135,12 +135,17 @@ fn one_translucent_mesh_shows_its_far_side_in_order() {
 
 #[test]
 fn a_fan_of_crossing_sheets_blends_in_order_however_deep_it_is() {
-    // Sheets with one turn tie, and then the later is on top.
-    let turns: Vec<i32> = (0..60).map(|number| number * 7 % 17 * 5 - 40).collect();
+    // Strong sheets show any two that are swapped. Only faint ones let the deepest show.
+    assert_fan_blends(&[10, -30, 25, 0, 10, -5, 40, -30, 15, -20, 35, 10, -15, 5], 0.25);
+    assert_fan_blends(&(0..60).map(|number| number * 7 % 17 * 5 - 40).collect::<Vec<_>>(), 0.05);
+}
+
+/// Sheets with one turn tie, and then the later is on top.
+fn assert_fan_blends(turns: &[i32], alpha: f64) {
     let sheets: Vec<_> = turns
         .iter()
         .zip([RED, GREEN, BLUE].iter().cycle())
-        .map(|(&turn, color)| sheet(0.0, turn.into(), color, 0.05))
+        .map(|(&turn, color)| sheet(0.0, turn.into(), color, alpha))
         .collect();
     for antialias in ["Off", "Msaa4"] {
         let picture = stack(antialias, &sheets);
@@ -149,8 +154,8 @@ fn a_fan_of_crossing_sheets_blends_in_order_however_deep_it_is() {
             far_to_near.sort_by_key(|&number| side * turns[number]);
             let mut light = [0.0; 3];
             for number in far_to_near {
-                light = light.map(|channel| channel * 0.95);
-                light[number % 3] += 0.05;
+                light = light.map(|channel| channel * (1.0 - alpha));
+                light[number % 3] += alpha;
             }
             assert_light(picture.pixel(x, 4), light);
         }
