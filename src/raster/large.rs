@@ -2,7 +2,7 @@
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::{Cell, Culled, Sink, TILE, Tile, grid::SUBPIXEL_BITS};
+use super::{BLOCK_COLUMNS, Cell, Culled, Sink, TILE, Tile, grid::SUBPIXEL_BITS};
 use crate::simd::*;
 
 /// Edges are measured from the tile's middle, so that a sample is at most 64 pixels away.
@@ -127,7 +127,7 @@ impl LargeTriangle {
             (first, last) = (first.max(from), last.min(to));
         }
         let (columns, last): (Ints<S>, Ints<S>) =
-            (first.min(32.0).ceil().to_int(), last.max(-1.0).floor().to_int());
+            (first.min(BLOCK_COLUMNS as f32).ceil().to_int(), last.max(-1.0).floor().to_int());
 
         let mut runs =
             Runs { columns: columns.into(), lengths: (last + 1 - columns).into(), ..Runs::default() };

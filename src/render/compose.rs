@@ -25,6 +25,7 @@ impl Sums {
     pub fn is_empty<S: Simd>(&self, simd: S) -> bool {
         self.covered.load(simd).simd_eq(0.0).all_true()
     }
+
     /// Returns the colours, premultiplied by the share of each pixel that they cover, and clears them.
     #[inline(always)]
     pub fn take<S: Simd>(&mut self, simd: S) -> Colors<S> {

@@ -39,7 +39,7 @@ pub struct Fragments<S: Simd> {
     pub kept: Floats<S>,
     /// What the surface gives off or reflects.
     pub added: Vectors<S>,
-    /// With an odd number of cache lines, one field of each packet in a batch falls in another set.
+    /// Makes the size an odd number of cache lines, so that a batch's packets do not share cache sets.
     _spare: Floats<S>,
 }
 

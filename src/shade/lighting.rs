@@ -46,7 +46,7 @@ impl<S: Simd> Sums<S> {
         for packet in set_bits(all & !std::mem::replace(&mut self.diffuse.written, all)) {
             fragments[packet].diffuse = self.diffuse.start;
         }
-        if surface.has_highlights() || surface.reflects() {
+        if surface.is_shiny() {
             for packet in set_bits(all & !std::mem::replace(&mut self.specular.written, all)) {
                 fragments[packet].specular = self.specular.start;
             }
@@ -63,7 +63,7 @@ pub fn begin<S: Simd>(
     fragments: &mut [Fragments<S>],
     to_eye: impl Fn(&Fragments<S>) -> Vectors<S>,
 ) {
-    if surface.has_highlights() || surface.reflects() {
+    if surface.is_shiny() {
         for fragments in fragments.iter_mut() {
             fragments.to_eye = to_eye(fragments).normalize();
             fragments.n_dot_v = fragments.normal.dot(fragments.to_eye);
@@ -195,7 +195,6 @@ impl Lamp<'_> {
             shining |= u64::from(above.simd_gt(below * (1.999 * exponent.faintest)).any_true()) << packet;
         }
         // The power is dear and most packets have no highlight, so it has a loop of its own.
-
         for packet in set_bits(shining) {
             let fragments = &mut fragments[packet];
             let light = self.scaled::<S, POINT>(fragments, exponent.raise(fragments.n_dot_h_squared));

@@ -181,6 +181,7 @@ fn look_up<S: Simd, const SOFT: bool>(
             let Fragments { in_map: Vectors { x, y, .. }, texels, .. } = &mut fragments[packet];
             let (column, row): (Ints<S>, Ints<S>) = (x.to_int(), y.to_int());
             let start = (row - before) * map.stride as i32 + column - before;
+            // Starts are clamped so that the filter's last read, this far on, stays in the map.
             *texels = Starts::new(&map.depths()[if SOFT { 7 * map.stride + 4 } else { map.stride }..], start);
             (*x, *y) = (*x - column.to_float::<Floats<S>>(), *y - row.to_float::<Floats<S>>());
         }

@@ -92,6 +92,11 @@ impl Surface<'_> {
         linear && self.geometry.topology == Topology::Triangles && !self.bends_normals()
     }
 
+    /// Whether its look depends on where the eye is, so that it needs V and a specular sum.
+    pub(super) fn is_shiny(&self) -> bool {
+        self.has_highlights() || self.reflects()
+    }
+
     /// Whether its fragments, or for Gouraud shading its vertices, need normals.
     pub(super) fn has_normals(&self) -> bool {
         self.is_lit() || self.reflects()
