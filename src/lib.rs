@@ -50,6 +50,7 @@ mod error;
 mod geometry;
 mod limits;
 mod load;
+mod memory;
 mod output;
 mod raster;
 mod render;
@@ -75,7 +76,7 @@ pub use self::{
     engine::Engine,
     error::{Error, Result},
     geometry::{Bounds, Geometry, Topology, TriangleMesh, Vertex},
-    load::Axis,
+    load::{Axis, Plate},
     render::{Antialias, HiddenSurfaces, Picture, Settings},
     scene::{CameraOptions, Playlist, SceneOptions},
     shade::{Checker, DebugView, Effects, LightKind, LightSource, Mapping, Material, Shading, ToneMap},

@@ -10,6 +10,10 @@ pub const UNPACKED_RATIO: u64 = 100;
 pub const UNPACKED_ALWAYS: u64 = 256 << 20;
 /// Bytes in one input file, or unpacked from one archive.
 pub const FILE_BYTES: u64 = 8 << 30;
+/// Bytes of memory that one file may take, with all that it names and its pictures.
+pub const MEMORY: u64 = 8 << 30;
+/// Letters that are kept of a name in a model.
+pub const NAME_LETTERS: usize = 256;
 /// Triangles, lines and points stored for one model.
 pub const TRIANGLES: usize = 200_000_000;
 /// Triangles in a scene, counting each placement of a mesh.

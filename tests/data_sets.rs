@@ -89,3 +89,31 @@ fn asking_for_a_mask_does_not_change_the_picture() {
     let picture = |options| folder.run(&format!("render --size 32x32 -o - {options}"), 0).0;
     assert_eq!(picture(""), picture("--mask mask.png"));
 }
+
+#[test]
+fn a_surface_is_measured_wherever_its_alpha_reaches_the_threshold() {
+    let folder = Folder::new();
+    folder.write_picture("leaf.png", 4, 1, |x, _| [0, 255, 0, [0, 12, 13, 254][x as usize]]);
+    let card = |name: &str, z: i32, material: &str| {
+        format!(
+            "(name: {name:?}, mesh: Rectangle(size: (8, 8)), transform: (translation: (0, 0, {z})), material: ({material}))"
+        )
+    };
+    let cards = [
+        card("pane", 0, "alpha: 0.99"),
+        card("leaf", 3, r#"texture: "leaf.png""#),
+        card("haze", 5, "alpha: 0.04"),
+    ];
+    folder.write("config.ron", format!("(scenes: [({FACING}, entities: [{}])])", cards.join(", ")));
+    let measure = |option: &str| {
+        folder.run(
+            &format!("render --size 8x8 -o a.png --depth d.npy --normals n.npy --mask m.png {option}"),
+            0,
+        );
+        assert_eq!(npy(&folder, "n.npy", "(8, 8, 3")[..3], [0.0, 0.0, 1.0]);
+        (npy(&folder, "d.npy", "(8, 8")[..8].to_vec(), grey16(&folder, "m.png")[..8].to_vec())
+    };
+    assert_eq!(measure(""), (vec![10.0, 10.0, 10.0, 10.0, 7.0, 7.0, 7.0, 7.0], vec![1, 1, 1, 1, 2, 2, 2, 2]));
+    assert_eq!(measure("--alpha-threshold 0.5").1, [1, 1, 1, 1, 1, 1, 2, 2]);
+    assert_eq!(measure("--alpha-threshold 0.01").0, [5.0; 8]);
+}

@@ -180,3 +180,55 @@ fn what_is_not_decoded_or_does_not_add_up_is_refused_by_name() {
     assert_mentions(&refusal("a.glb", &glb()[..glb().len() - 9]), &["offset", "cut short"]);
     assert_mentions(&refusal("a.gltf", "{\n\"asset\": {"), &["a.gltf:2"]);
 }
+
+#[test]
+fn whatever_the_specification_allows_is_read() {
+    let plain = flat_on("a.gltf", document().to_string());
+    let edits: [fn(&mut Value); 6] = [
+        |gltf| gltf["scenes"] = json!([{}, {"nodes": [0]}]),
+        |gltf| gltf["nodes"][0]["extras"] = json!([1, "two"]),
+        |gltf| gltf["accessors"][0]["count"] = json!(4.0),
+        |gltf| gltf["meshes"][0]["primitives"][0]["attributes"]["_HEAT"] = json!(2.0),
+        |gltf| gltf["animations"] = json!([{"channels": [{"sampler": 0, "target": {"path": "pointer"}}]}]),
+        |gltf| gltf["extensionsRequired"] = json!(["KHR_node_visibility", "KHR_animation_pointer"]),
+    ];
+    for edit in edits {
+        assert_eq!(flat_on("a.gltf", edited(edit)), plain, "{}", edited(edit));
+    }
+    assert_eq!(
+        flat_on("a.gltf", document().to_string().replace(r#""mesh":0"#, r#""mesh":7,"mesh":0"#)),
+        plain
+    );
+}
+
+#[test]
+fn opaque_ignores_the_alpha_of_vertex_colours() {
+    let file = edited(|gltf| gltf["meshes"][0]["primitives"][0]["attributes"]["COLOR_0"] = json!(5));
+    assert_eq!(flat_on("a.gltf", file).pixel(4, 2), [255, 0, 0, 255]);
+}
+
+#[test]
+fn a_hidden_node_hides_its_children() {
+    let hidden = json!({"children": [2], "extensions": {"KHR_node_visibility": {"visible": false}}});
+    let nodes = json!([{"mesh": 0}, hidden, {"mesh": 0, "translation": [-4, 0, 0]}]);
+    assert_eq!(place(&flat_on("a.gltf", edited(|gltf| gltf["nodes"] = nodes.clone()))), (4, 2, 4));
+}
+
+#[test]
+fn nodes_far_from_the_origin_keep_their_distance() {
+    let draw = |x: f64| {
+        let nodes =
+            json!([{"mesh": 0, "translation": [x, 0, 0]}, {"mesh": 0, "translation": [x + 2.1, 0, 0]}]);
+        draw_file("a.gltf", edited(|gltf| gltf["nodes"] = nodes.clone()), 128)
+    };
+    assert!(differing(&draw(40_000_000.3), &draw(0.0), 8) < 8);
+}
+
+#[test]
+fn an_extension_that_changes_the_look_and_is_not_read_is_one_warning() {
+    let folder = Folder::new();
+    let names = json!(["VENDOR_fur", "KHR_xmp_json_ld"]);
+    folder.write("a.gltf", edited(|gltf| gltf["extensionsUsed"] = names.clone()));
+    let warnings = folder.flat_on("a.gltf").1;
+    assert!(warnings.contains("VENDOR_fur") && !warnings.contains("xmp"), "{warnings}");
+}

@@ -20,7 +20,7 @@ fn info(name: &str, contents: impl AsRef<[u8]>) -> Value {
 }
 
 #[track_caller]
-fn assert_far_corner(info: &Value, wanted: [f64; 3]) {
+pub fn assert_far_corner(info: &Value, wanted: [f64; 3]) {
     let corner = &info["bounds"]["max"];
     assert!(
         (0..3).all(|k| (corner[k].as_f64().unwrap() / wanted[k] - 1.0).abs() < 1e-3),

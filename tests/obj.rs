@@ -144,3 +144,71 @@ fn map_d_gives_alpha_and_map_ke_light() {
     assert_light(with_material("Kd 0 1 0\nmap_d maps/my paint.png").0.pixel(2, 5), [0.0, 64.0 / 255.0, 0.0]);
     assert_eq!(with_material("Kd 0 0 1\nmap_Ke maps/my paint.png").0.pixel(2, 5), [64, 160, 255, 255]);
 }
+
+#[test]
+fn a_stock_grey_does_not_darken_a_texture_but_a_colour_tints_it() {
+    let pixel = |color: &str| with_material(&format!("Kd {color}\nmap_Kd maps/my paint.png")).0.pixel(2, 5);
+    assert_eq!([pixel("0.588 0.588 0.588"), pixel("0.8")], [[64, 160, 0, 255]; 2]);
+    assert_eq!(pixel("1 0 0"), [64, 0, 0, 255]);
+    assert_light(with_material("Kd 0.5\nmap_d maps/my paint.png").0.pixel(2, 5), [0.214 * 64.0 / 255.0; 3]);
+}
+
+#[test]
+fn of_two_faces_back_to_back_the_one_that_faces_the_camera_shows() {
+    // The two sides are cut along different diagonals, and either may come first.
+    let (front, back) = ("usemtl a\nf 1 2 3\nf 1 3 4\n", "usemtl b\nf 4 3 2\nf 4 2 1\n");
+    for faces in [format!("s 1\n{front}{back}"), format!("{back}{front}")] {
+        let (picture, _) = obj(
+            format!("mtllib my lib.mtl\n{CORNERS}{faces}"),
+            "newmtl a\nKd 1 0 0\nd 0.5\nnewmtl b\nKd 0 1 0\n",
+        );
+        assert_eq!(count(&picture, |pixel| pixel == [188, 0, 0, 255]), 64);
+    }
+    // Faces that are merely wound at random have no second copy, and must all show.
+    assert_eq!(
+        count(&obj(format!("{CORNERS}v 0 0 0\nf 1 2 5\nf 5 3 2\nf 3 4 5\nf 5 1 4\n"), "").0, |pixel| pixel
+            [0]
+            > 0),
+        64
+    );
+}
+
+#[test]
+fn the_pbr_keys_are_read_and_those_that_are_not_are_named() {
+    let folder = Folder::new();
+    folder.write("a.obj", format!("mtllib a.mtl\n{CORNERS}{UVS}usemtl a\nf 1/1 2/2 3/3 4/4\n"));
+    folder.write_picture("rough.png", 1, 1, |_, _| [77, 0, 0, 255]);
+    let draw = |statements: &str| {
+        folder.write("a.mtl", format!("newmtl a\nKd 1 0.8 0.3\n{statements}"));
+        folder.draw(r#"entities: [(mesh: File("a.obj"))]"#, 32, 32)
+    };
+    let gold = draw("Pm 1\nPr 0.302");
+    assert!(differing(&gold, &draw(""), 16) > 200);
+    assert_eq!(differing(&draw("Pm 1\nmap_Pr rough.png"), &gold, 1), 0);
+    let own =
+        folder.draw(r#"entities: [(mesh: File("a.obj"), material: (metallic: 1, roughness: 1))]"#, 32, 32);
+    assert_eq!(differing(&own, &gold, 1), 0);
+    assert_mentions(&with_material("Pc 0.5\nPs 0\ndisp maps/my paint.png").1, &["`Pc`", "`disp`"]);
+    assert_eq!(with_material("Pc 0\nmap_Ka maps/my paint.png\nmap_Kd maps/my paint.png").1, "[]");
+}
+
+#[test]
+fn textures_may_be_tiff_or_linear_open_exr() {
+    let folder = Folder::new();
+    folder.write("a.obj", format!("mtllib a.mtl\n{CORNERS}{UVS}usemtl a\nf 1/1 2/2 3/3 4/4\n"));
+    image::RgbImage::from_pixel(2, 2, [188, 0, 255].into()).save(folder.path("a.tif")).unwrap();
+    image::Rgb32FImage::from_pixel(2, 2, [0.5, 0.0, 1.0].into()).save(folder.path("a.exr")).unwrap();
+    for name in ["a.tif", "a.exr"] {
+        folder.write("a.mtl", format!("newmtl a\nmap_Kd {name}"));
+        assert_light(folder.flat_on("a.obj").0.pixel(4, 4), [0.5, 0.0, 1.0]);
+    }
+}
+
+#[test]
+fn clear_texels_leave_no_dark_fringe() {
+    let folder = Folder::new();
+    folder.write_picture("a.png", 2, 1, |x, _| [[255; 4], [0; 4]][x as usize]);
+    let card = r#"(mesh: Rectangle(size: (8, 8)), material: (texture: (file: "a.png", wrap: Clamp)))"#;
+    // This pixel's centre is 3/8 of the way from the first texel's to the second's.
+    assert_light(folder.draw(&format!("{FACING}, entities: [{card}]"), 8, 8).pixel(3, 4), [0.625; 3]);
+}

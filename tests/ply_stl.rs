@@ -170,3 +170,53 @@ fn a_damaged_ply_declaration_is_not_taken_for_a_remark() {
     let file = "ply\nformat ascii 1.0\nelement vertex 1\nproperty\u{a0}float x\nend_header\n0\n";
     assert_mentions(&refusal("a.ply", file), &["a.ply:4", "`property`"]);
 }
+
+#[test]
+fn stl_keywords_may_be_written_apart() {
+    let parted = TEXT_STL
+        .replace("endloop", "end loop")
+        .replace("endfacet", "END FACET")
+        .replace("endsolid", "end solid");
+    assert_eq!(flat_on("a.stl", parted), flat_on("a.obj", TWIN));
+}
+
+#[test]
+fn stl_colours_follow_either_convention() {
+    // The second triangle is the first turned half round.
+    let colors = |header: &[u8], words: [u16; 2]| {
+        let mut file = binary_stl("", 2);
+        file.splice(..header.len(), header.iter().copied());
+        file.splice(132.., words[0].to_le_bytes());
+        file.extend(
+            [&[0; 12][..], &little_endian(&CORNERS.map(|value| -value)), &words[1].to_le_bytes()].concat(),
+        );
+        let picture = flat_on("a.stl", file);
+        [picture.pixel(6, 6), picture.pixel(1, 1)].map(|[red, green, blue, _]| [red, green, blue])
+    };
+    let magics = b"COLOR=\x00\xff\x00\xff";
+    assert_eq!(colors(b"", [0x801f, 0xfc00]), [[0, 0, 255], [255, 0, 0]]);
+    assert_eq!(colors(magics, [0x001f, 0x8000]), [[255, 0, 0], [0, 255, 0]]);
+    assert_eq!(colors(magics, [0, 0]), [[0, 255, 0]; 2]);
+    assert_eq!(colors(b"", [0x2020, 0x2020]), [[255; 3]; 2]);
+}
+
+#[test]
+fn each_ply_property_has_its_own_range() {
+    let properties =
+        "property uchar red\nproperty float green\nproperty ushort blue\nproperty float alpha\nelement face";
+    let file = TEXT_PLY.replace("element face", properties).replace(" 0\n", " 0 255 0.2 26214 1\n");
+    assert_eq!(flat_on("a.ply", file).pixel(6, 6), [255, 51, 102, 255]);
+}
+
+#[test]
+fn nearly_transparent_splats_do_not_show() {
+    let properties =
+        "x y z f_dc_0 f_dc_1 f_dc_2 opacity".split(' ').map(|name| format!("property float {name}\n"));
+    let header =
+        format!("ply\nformat ascii 1.0\nelement vertex 2\n{}end_header\n", properties.collect::<String>());
+    let folder = Folder::new();
+    folder.write("a.ply", header + "-2.5 0.5 0 9 9 9 2\n2.5 0.5 0 9 9 9 -4\n");
+    let (picture, warnings) = folder.flat_on("a.ply");
+    assert_eq!(sketch(&picture)[3], ".#......");
+    assert_mentions(&warnings, &["splats are drawn as points"]);
+}

@@ -11,8 +11,8 @@ use glam::{UVec2, Vec4};
 
 use super::{Failure, camera::CameraArguments, parsers::*};
 use crate::{
-    Antialias, Axis, Engine, Error, HiddenSurfaces, Playlist, Result, SceneOptions, Shading, SimdLevel,
-    error::complain, output::Inputs,
+    Antialias, Axis, Engine, Error, HiddenSurfaces, Plate, Playlist, Result, SceneOptions, Shading,
+    SimdLevel, error::complain, output::Inputs,
 };
 
 #[derive(Args)]
@@ -42,6 +42,9 @@ pub struct Common {
     /// Multiplies the heights of a grid that is opened on its own
     #[arg(long, global = true, value_name = "FACTOR", value_parser = positive)]
     exaggeration: Option<f32>,
+    /// The band of such a grid that holds its heights [default: 1]
+    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
+    band: Option<u32>,
     /// The sun over such a grid, in degrees from north and above the horizon [default: 300,25]
     #[arg(long, global = true, value_name = "AZIMUTH,ALTITUDE", value_parser = numbers::<2>, allow_hyphen_values = true)]
     sun: Option<[f64; 2]>,
@@ -54,6 +57,13 @@ pub struct Common {
     /// One base colour for every mesh: '#rrggbb'
     #[arg(long, global = true, value_parser = color)]
     color: Option<Vec4>,
+    /// The build plate of a slicer project: a number, or all [default: the first]
+    #[arg(long, global = true, value_name = "N", value_parser = plate)]
+    plate: Option<Plate>,
+    /// In a model without normals, faces that differ by more than this meet in a sharp edge
+    /// [default: by its shape]
+    #[arg(long, global = true, value_name = "DEGREES", value_parser = crease)]
+    crease: Option<f32>,
     /// Draw the edges of faces over them
     #[arg(long, global = true)]
     edges: bool,
@@ -139,6 +149,10 @@ impl Common {
             edges: self.edges,
             ground_shadow: self.ground_shadow,
             asset_roots: self.asset_root.clone(),
+            band: self.band,
+            plate: self.plate.unwrap_or_default(),
+            crease: self.crease,
+            memory: None,
         }
     }
 

@@ -14,8 +14,8 @@ use super::{
 use crate::{
     Bounds, GlobalTransform, LightSource, Material, Mesh, Result, Transform,
     error::printable,
-    load::Relief,
-    scene::{FileSpace, Reliefs},
+    load::{PlateSummary, Relief},
+    scene::{Contents, FileSpace},
     systems,
 };
 
@@ -56,14 +56,16 @@ impl Info {
         let mut engine = common.engine(self.file.as_deref())?;
         Ok(for_each_scene(&mut engine, common, |engine, name| {
             engine.world.run_system_once(systems::transform).ok();
-            let (tree, reliefs) =
-                (Branch::of_scene(&mut engine.world, name), &engine.world.resource::<Reliefs>().0);
+            let tree = Branch::of_scene(&mut engine.world, name);
+            let Contents { reliefs, plates } = engine.world.resource();
             if self.json {
                 let mut object = json!(tree);
                 (object["scene"], object["grids"]) = (name.into(), reliefs.iter().map(grid_json).collect());
+                object["plates"] = json!(plates);
                 return print(object);
             }
             tree.print("", "")?;
+            plates.iter().try_for_each(|plate| print(plate_text(plate)))?;
             reliefs.iter().try_for_each(|relief| print(grid_text(relief)))
         })?)
     }
@@ -170,4 +172,10 @@ fn grid_text(Relief { size, extent, range: (low, high), .. }: &Relief) -> String
     let extent =
         format!("{:.2} x {:.2} miles ({:.2} x {:.2} km)", miles.x, miles.y, kilometres.x, kilometres.y);
     format!("grid of {} x {} points over {extent}, from {low:.1} to {high:.1} m high", size.x, size.y)
+}
+
+fn plate_text(PlateSummary { number, name, objects, shown }: &PlateSummary) -> String {
+    let name = if name.is_empty() { String::new() } else { format!(" \"{name}\"") };
+    let objects = if objects.is_empty() { "empty".into() } else { objects.join(", ") };
+    printable(&format!("plate {number}{name}{}: {objects}", if *shown { " (shown)" } else { "" }))
 }

@@ -5,7 +5,7 @@ use std::ops::Range;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{DVec3, U8Vec4, UVec2, Vec4};
 
-use crate::{Axis, limits};
+use crate::{Axis, Plate, limits};
 
 /// Parses one of some names.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
@@ -35,6 +35,23 @@ pub fn axis(text: &str) -> Result<Axis, String> {
     let found =
         axes.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.strip_prefix('+').unwrap_or(text)));
     found.map(|&(_, axis)| axis).ok_or("expected x, y or z, with or without a sign".into())
+}
+
+pub fn plate(text: &str) -> Result<Plate, String> {
+    let number = text.parse().ok().filter(|&number| number > 0).map(Plate::Number);
+    number
+        .or(text.eq_ignore_ascii_case("all").then_some(Plate::All))
+        .ok_or("expected a number from 1, or all".into())
+}
+
+pub fn crease(text: &str) -> Result<f32, String> {
+    Some(finite(text)? as f32)
+        .filter(|degrees| (0.0..=180.0).contains(degrees))
+        .ok_or("expected from 0 to 180 degrees".into())
+}
+
+pub fn share(text: &str) -> Result<f32, String> {
+    Some(positive(text)?).filter(|&share| share <= 1.0).ok_or("expected a number above 0 and up to 1".into())
 }
 
 pub fn range(text: &str) -> Result<Range<usize>, String> {

@@ -1,9 +1,9 @@
 //! Moves a camera so that the whole scene fills the picture.
 
-use glam::{Affine3A, DMat3, DVec3, Mat3A, Mat4, Quat, UVec2, Vec2, Vec3};
+use glam::{DMat3, DVec3, Mat3A, Quat, UVec2, Vec2, Vec3};
 
 use super::{Camera, Projection};
-use crate::geometry::{Bounds, Geometry};
+use crate::geometry::Subject;
 
 /// The share of the picture's width or height that the scene spans.
 const FILL: f32 = 0.9;
@@ -22,27 +22,27 @@ pub struct Framing {
     pub zoom: f32,
     /// Leaves room for the scene to be seen from any azimuth.
     pub all_around: bool,
+    /// Leaves an orthographic camera's height as it is, and only centres the scene.
+    pub keep_height: bool,
 }
 
 impl Default for Framing {
     fn default() -> Self {
-        Self { azimuth: None, elevation: None, zoom: 1.0, all_around: false }
+        Self { azimuth: None, elevation: None, zoom: 1.0, all_around: false, keep_height: false }
     }
 }
 
 impl Framing {
-    /// Moves `camera` to show these meshes, of which there is at least one.
-    pub(crate) fn fit(self, camera: &mut Camera, size: UVec2, meshes: &[(&Geometry, Affine3A)]) {
-        let bounds = meshes
-            .iter()
-            .fold(Bounds::EMPTY, |all, (geometry, place)| all.union(geometry.bounds().transformed(place)));
+    /// Moves `camera` to show the subject.
+    pub(crate) fn fit(self, camera: &mut Camera, size: UVec2, subject: &Subject) {
+        let bounds = subject.bounds;
         let center = bounds.center();
         let radius =
             Some(bounds.half_size().as_dvec3().length() as f32).filter(|&radius| radius > 0.0).unwrap_or(1.0);
         // These projections have a scale and an origin of their own, and are meant to be seen square on.
         let fixed = matches!(camera.projection, Projection::Pixels { .. } | Projection::Canvas { .. });
         let (azimuth, elevation) =
-            if fixed { (0.0, 0.0) } else { revealing_direction(meshes, center, radius) };
+            if fixed { (0.0, 0.0) } else { revealing_direction(subject, center, radius) };
         let upright = Quat::from_rotation_arc(Vec3::Y, camera.up.normalize_or(Vec3::Y));
         let back = upright * direction(self.azimuth.unwrap_or(azimuth), self.elevation.unwrap_or(elevation));
         (camera.target, camera.position) = (Vec3::ZERO, back);
@@ -52,7 +52,7 @@ impl Framing {
         let usable = size.as_vec2() / 2.0 * FILL;
         let slope = if camera.is_perspective() { usable / camera.scale(size) } else { Vec2::ZERO };
         let overhang = |axes: Mat3A, sign: f32| {
-            let reach = |side: Vec3| reach(meshes, center, axes * side);
+            let reach = |side: Vec3| subject.reach(center, axes * side);
             Vec2::new(reach(Vec3::new(sign, 0.0, slope.x)), reach(Vec3::new(0.0, sign, slope.y)))
         };
         let (shift, half) = if self.all_around {
@@ -72,8 +72,9 @@ impl Framing {
         let mut distance = 2.0 * radius;
         match &mut camera.projection {
             Projection::Perspective { .. } | Projection::Pinhole { .. } => {
-                distance = (half / slope).max_element().max(reach(meshes, center, back) + 0.1 * radius);
+                distance = (half / slope).max_element().max(subject.reach(center, back) + 0.1 * radius);
             }
+            Projection::Orthographic { .. } if self.keep_height => {}
             Projection::Orthographic { height } => *height = (half / usable).max_element() * size.y as f32,
             Projection::Pixels { .. } | Projection::Canvas { .. } => distance += center.length(),
         }
@@ -92,26 +93,19 @@ fn direction(azimuth: f32, elevation: f32) -> Vec3 {
     back.map(|value| if value.abs() < 1e-6 { 0.0 } else { value })
 }
 
-/// How far the farthest vertex lies from `center` along `along`, in multiples of its length.
-fn reach(meshes: &[(&Geometry, Affine3A)], center: Vec3, along: Vec3) -> f32 {
-    meshes.iter().fold(f32::MIN, |best, (geometry, world_from_model)| {
-        let plane = Mat4::from(*world_from_model).transpose() * along.extend(-along.dot(center));
-        if geometry.bounds().reach(plane) > best { geometry.reach(plane, best) } else { best }
-    })
-}
-
 /// The first of [`DIRECTIONS`] from which the scene looks nearly as broad as from the best.
 ///
 /// The vertices' covariance is an ellipsoid, whose outline along `d` has the area
 /// `sqrt(d · adjugate · d)`.
-fn revealing_direction(meshes: &[(&Geometry, Affine3A)], center: Vec3, radius: f32) -> (f32, f32) {
-    let (mut count, mut sum, mut products) = (0.0, DVec3::ZERO, DMat3::ZERO);
-    for (geometry, world_from_model) in meshes.iter().step_by(meshes.len() / 256 + 1) {
-        for vertex in geometry.some_vertices() {
-            let at = ((world_from_model.transform_point3(vertex) - center) / radius).as_dvec3();
-            (count, sum, products) =
-                (count + 1.0, sum + at, products + DMat3::from_cols(at * at.x, at * at.y, at * at.z));
-        }
+fn revealing_direction(subject: &Subject, center: Vec3, radius: f32) -> (f32, f32) {
+    let mut count = 0.0;
+    let mut sum = DVec3::ZERO;
+    let mut products = DMat3::ZERO;
+    for vertex in subject.some_vertices() {
+        let at = ((vertex - center) / radius).as_dvec3();
+        count += 1.0;
+        sum += at;
+        products += DMat3::from_cols(at * at.x, at * at.y, at * at.z);
     }
     let mean = sum / count;
     let [x, y, z] = [0, 1, 2].map(|axis| products.col(axis) / count - mean * mean[axis]);

@@ -8,19 +8,35 @@ use crate::shade::Material;
 
 /// Asks `rasterize` for what lies at the centre of each pixel, and holds its answer.
 ///
-/// Anti-aliasing never blends these. They are of the nearest opaque surface; translucent ones and
-/// those anchored to the picture are left out.
-#[derive(Clone, Debug, Default, Resource)]
+/// Anti-aliasing never blends these. They are of the nearest surface whose alpha there is at least
+/// `least_alpha`. What is anchored to the picture is left out.
+#[derive(Clone, Debug, Resource)]
 pub struct Survey {
     /// Whether each frame measures depths and entities.
     pub depths: bool,
     /// Whether each frame measures normals.
     pub normals: bool,
+    /// A surface counts where its alpha is at least this, 0.05 by default.
+    pub least_alpha: f32,
     pub(crate) size: UVec2,
     /// The distance, and an index into `entities` plus one.
     pub(crate) distances: Vec<Vec3>,
     pub(crate) directions: Vec<Vec3>,
     pub(crate) entities: Vec<Entity>,
+}
+
+impl Default for Survey {
+    fn default() -> Self {
+        Self {
+            depths: false,
+            normals: false,
+            least_alpha: 0.05,
+            size: UVec2::ZERO,
+            distances: Vec::new(),
+            directions: Vec::new(),
+            entities: Vec::new(),
+        }
+    }
 }
 
 impl Survey {
@@ -39,7 +55,7 @@ impl Survey {
         self.distances.iter().map(|pixel| Some(self.entities[(pixel.y as usize).checked_sub(1)?]))
     }
 
-    /// Row by row, the unit normal in the world on the side that is seen, or zero.
+    /// Row by row, the unit normal in the world, which faces the camera, or zero.
     pub fn normals(&self) -> &[Vec3] {
         &self.directions
     }

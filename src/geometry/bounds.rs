@@ -40,6 +40,24 @@ impl Bounds {
         self.max * 0.5 - self.min * 0.5
     }
 
+    /// The distance between opposite corners.
+    pub(crate) fn diagonal(&self) -> f32 {
+        2.0 * self.half_size().as_dvec3().length() as f32
+    }
+
+    /// The box with each side moved out by `margin`.
+    pub(crate) fn grown(&self, margin: f32) -> Self {
+        Self { min: self.min - margin, max: self.max + margin }
+    }
+
+    pub(crate) fn contains(&self, point: Vec3) -> bool {
+        self.touches(&Self { min: point, max: point })
+    }
+
+    pub(crate) fn touches(&self, other: &Self) -> bool {
+        (self.min.cmple(other.max) & other.min.cmple(self.max)).all()
+    }
+
     pub(crate) fn corners(&self) -> [Vec3; 8] {
         std::array::from_fn(|k| {
             Vec3::select(glam::BVec3::new(k & 1 != 0, k & 2 != 0, k & 4 != 0), self.max, self.min)

@@ -65,6 +65,9 @@ impl Cluster {
         let mut cluster = Self::default();
         pieces.for_each(|piece| cluster.push(source, piece.as_ref()));
         cluster.positions.shrink_to_fit();
+        cluster.normals.shrink_to_fit();
+        cluster.uvs.shrink_to_fit();
+        cluster.colors.shrink_to_fit();
         cluster.triangles.shrink_to_fit();
         cluster.sources.shrink_to_fit();
         cluster

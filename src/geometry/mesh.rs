@@ -29,6 +29,16 @@ pub struct Vertex {
 }
 
 impl Vertex {
+    /// The vertex halfway to `other`, which does not depend on which of the two comes first.
+    pub(crate) fn midpoint(self, other: Self) -> Self {
+        Self {
+            position: self.position.midpoint(other.position),
+            normal: self.normal.midpoint(other.normal),
+            uv: self.uv.zip(other.uv).map(|(from, to)| from.midpoint(to)),
+            color: self.color.zip(other.color).map(|(from, to)| from.midpoint(to)),
+        }
+    }
+
     /// A vertex with nothing but a position.
     pub fn at(position: Vec3) -> Self {
         Self { position, normal: Vec3::ZERO, uv: None, color: None }

@@ -68,6 +68,16 @@ impl Meshlet<'_> {
         [low_half(first), low_half(first >> 16), low_half(second), low_half(second >> 16)]
     }
 
+    /// The positions of one triangle's corners.
+    pub fn corners(&self, triangle: usize) -> [Vec3; 3] {
+        let [a, b, c, _] =
+            self.triangles[triangle / LANES].0[triangle % LANES].to_le_bytes().map(usize::from);
+        [a, b, c].map(|row| {
+            let [x, y, z] = &self.positions[row / LANES];
+            Vec3::new(x.0[row % LANES], y.0[row % LANES], z.0[row % LANES])
+        })
+    }
+
     pub fn source(&self, triangle: usize) -> u32 {
         self.sources[triangle / LANES].0[triangle % LANES] as u32
     }

@@ -2,9 +2,11 @@
 
 mod bounds;
 mod cluster;
+mod facets;
 mod grow;
 mod lens;
 mod lettering;
+mod linings;
 mod mesh;
 mod meshlet;
 mod normals;
@@ -14,6 +16,7 @@ mod random;
 mod refine;
 pub mod shapes;
 mod solids;
+mod subject;
 mod terrain;
 mod weld;
 
@@ -23,10 +26,11 @@ pub use lens::Lens;
 pub use lettering::{Align, Lettering};
 pub use mesh::{Topology, TriangleMesh, Vertex};
 pub use meshlet::{INNER_EDGES, MAX_TRIANGLES, Meshlet, REPEATED_EDGES, corner_rows};
-pub use normals::{DEFAULT_CREASE, Smoothing};
+pub use normals::Smoothing;
 pub use packed::Geometry;
 pub use partition::sortable;
 pub use random::Random;
 pub use shapes::Inside;
+pub use subject::Subject;
 pub use terrain::{Grid, GridFaces, GridNormals, Terrain};
-pub use weld::Welder;
+pub use weld::{Welder, position_key};

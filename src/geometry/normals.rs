@@ -10,11 +10,14 @@ use glam::{Vec3, Vec3A, Vec3Swizzles};
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use rayon::prelude::*;
 
-use super::{TriangleMesh, Vertex, weld::position_key};
+use super::{Bounds, TriangleMesh, Vertex, facets::Facets, weld::position_key};
 
-/// Faces that differ by more degrees than this meet in a sharp edge. It keeps a 45 degree chamfer
-/// crisp and a ten-sided tube round.
-pub const DEFAULT_CREASE: f32 = 42.5;
+/// Unless an angle is given, faces that differ by more degrees than this always meet in a sharp
+/// edge. It keeps a 45 degree chamfer crisp and a ten-sided tube round.
+const DEFAULT_CREASE: f32 = 42.5;
+
+/// The cosine of 1 degree. A normal that is off by less looks the same.
+const UNNOTICED: f32 = 0.999_85;
 
 /// A corner compares itself with at most about this many others, so that huge fans stay cheap.
 const MAX_NEIGHBOURS: usize = 64;
@@ -40,29 +43,23 @@ pub fn newell(corners: impl IntoIterator<Item = Vec3>) -> Vec3 {
 }
 
 /// A triangle's unit normal, or zero if it has no area, and its angle at each corner.
-struct Face {
-    normal: Vec3,
-    angles: [f32; 3],
-}
-
-impl Face {
-    fn new([a, b, c]: [Vec3; 3]) -> Self {
-        // Edges are scaled to about 1, so that no product overflows or vanishes.
-        let (ab, bc, ca) = (Vec3A::from(b - a), Vec3A::from(c - b), Vec3A::from(a - c));
-        let scale = ab.abs().max(ca.abs()).max_element().recip();
-        let (ab, bc, ca) = (ab * scale, bc * scale, ca * scale);
-        let squares = Vec3A::new(ab.length_squared(), bc.length_squared(), ca.length_squared());
-        let cosines = -Vec3A::new(ab.dot(ca), bc.dot(ab), ca.dot(bc)) / (squares * squares.zxy()).sqrt();
-        // Abramowitz and Stegun 4.4.45, within 7e-5.
-        let x = Vec3A::select(cosines.abs().cmplt(Vec3A::ONE), cosines.abs(), Vec3A::ONE);
-        let acute = (1.0 - x).sqrt() * (1.570_728_8 + x * (-0.212_114_4 + x * (0.074_261 - 0.018_729_3 * x)));
-        let angles = Vec3A::select(cosines.cmplt(Vec3A::ZERO), std::f32::consts::PI - acute, acute);
-        Self { normal: ca.cross(ab).normalize_or_zero().into(), angles: angles.into() }
-    }
+fn normal_and_angles([a, b, c]: [Vec3; 3]) -> (Vec3, [f32; 3]) {
+    // Edges are scaled to about 1, so that no product overflows or vanishes.
+    let (ab, bc, ca) = (Vec3A::from(b - a), Vec3A::from(c - b), Vec3A::from(a - c));
+    let scale = ab.abs().max(ca.abs()).max_element().recip();
+    let (ab, bc, ca) = (ab * scale, bc * scale, ca * scale);
+    let squares = Vec3A::new(ab.length_squared(), bc.length_squared(), ca.length_squared());
+    let cosines = -Vec3A::new(ab.dot(ca), bc.dot(ab), ca.dot(bc)) / (squares * squares.zxy()).sqrt();
+    // Abramowitz and Stegun 4.4.45, within 7e-5.
+    let x = Vec3A::select(cosines.abs().cmplt(Vec3A::ONE), cosines.abs(), Vec3A::ONE);
+    let acute = (1.0 - x).sqrt() * (1.570_728_8 + x * (-0.212_114_4 + x * (0.074_261 - 0.018_729_3 * x)));
+    let angles = Vec3A::select(cosines.cmplt(Vec3A::ZERO), std::f32::consts::PI - acute, acute);
+    (ca.cross(ab).normalize_or_zero().into(), angles.into())
 }
 
 /// One triangle as seen from one of its corners.
 struct Corner {
+    triangle: usize,
     normal: Vec3,
     angle: f32,
     smoothing: Smoothing,
@@ -73,60 +70,93 @@ impl TriangleMesh {
     ///
     /// `crease` is in degrees.
     pub fn fill_normals(&mut self, crease: f32) {
-        self.fill_normals_by(crease, |_| Smoothing::Crease);
+        self.fill_normals_by(Some(crease), |_| Smoothing::Crease);
     }
 
-    pub(crate) fn fill_normals_by(&mut self, crease: f32, smoothing: impl Fn(usize) -> Smoothing + Sync) {
+    /// Without a `crease`, the shape decides: see [`Facets`].
+    pub(crate) fn fill_normals_by(
+        &mut self,
+        crease: Option<f32>,
+        smoothing: impl Fn(usize) -> Smoothing + Sync,
+    ) {
         self.normals.resize(self.positions.len(), Vec3::ZERO);
         let missing: Vec<bool> =
             self.normals.iter().map(|&normal| normal == Vec3::ZERO || !normal.is_finite()).collect();
         if !missing.contains(&true) {
             return;
         }
-        let faces: Vec<Face> =
-            (0..self.triangles.len()).into_par_iter().map(|k| Face::new(self.corners(k))).collect();
+        let (normals, angles): (Vec<Vec3>, Vec<[f32; 3]>) =
+            (0..self.triangles.len()).into_par_iter().map(|k| normal_and_angles(self.corners(k))).unzip();
         let (starts, corners) = self.corners_by_position();
-        let least_cosine = libm::cosf(crease.to_radians());
-        let (mut around, mut made) = (Vec::new(), HashMap::new());
+        let fans = starts.windows(2).map(|range| &corners[range[0] as usize..range[1] as usize]);
+        let least_cosine = libm::cosf(crease.unwrap_or(DEFAULT_CREASE).to_radians());
+
+        // Splitting changes the mesh, and its facets must still see it as it was.
+        let mut splits = Vec::new();
+        let mut own_normals = std::mem::take(&mut self.normals);
+        let finite = self.positions.iter().copied().filter(|position| position.is_finite());
+        let scale = Bounds::around(finite).half_size().max_element().recip();
+        let facets = crease.is_none().then(|| {
+            let triangles = fans.clone().map(|fan| fan.iter().map(|&corner| corner as usize / 3));
+            let scaled = |triangle| self.corners(triangle).map(|corner| Vec3A::from(corner) * scale);
+            Facets::find(&normals, scaled, triangles, least_cosine)
+        });
+        let facets = facets.flatten();
+        // Faces within half the crease angle of their mean are within the whole of each other.
+        let shared_cosine = if facets.is_some() { UNNOTICED } else { (0.5 + 0.5 * least_cosine).sqrt() };
+        let mut around = Vec::new();
         let mut claimed = vec![false; missing.len()];
-        for range in starts.windows(2) {
-            let corners = &corners[range[0] as usize..range[1] as usize];
+        for fan in fans {
             around.clear();
-            around.extend(corners.iter().map(|&corner| {
-                let (triangle, face) = (corner as usize / 3, &faces[corner as usize / 3]);
-                Corner {
-                    normal: face.normal,
-                    angle: face.angles[corner as usize % 3],
-                    smoothing: smoothing(triangle),
-                }
+            around.extend(fan.iter().map(|&corner| {
+                let triangle = corner as usize / 3;
+                let angle = angles[triangle][corner as usize % 3];
+                Corner { triangle, normal: normals[triangle], angle, smoothing: smoothing(triangle) }
             }));
-            let shared = shared_normal(&around, least_cosine);
-            for (&corner, own) in corners.iter().zip(&around) {
-                let index = self.triangles.as_flattened()[corner as usize];
-                if !missing[index as usize] {
+            let shared = shared_normal(&around, shared_cosine);
+            let is_smooth = |own: &Corner, other: &Corner| {
+                own.normal.dot(other.normal) >= least_cosine
+                    && facets.as_ref().is_none_or(|facets| facets.are_smooth(own.triangle, other.triangle))
+            };
+            for (&corner, own) in fan.iter().zip(&around) {
+                let index = self.triangles.as_flattened()[corner as usize] as usize;
+                if !missing[index] {
                     continue;
                 }
-                let normal = shared.unwrap_or_else(|| own_normal(own, &around, least_cosine));
-                if !std::mem::replace(&mut claimed[index as usize], true) {
-                    self.normals[index as usize] = normal;
-                } else if self.normals[index as usize] != normal {
-                    let split = Vertex { normal, ..self.vertex(index) };
-                    let split =
-                        *made.entry((index, position_key(normal))).or_insert_with(|| self.push_vertex(split));
-                    self.triangles.as_flattened_mut()[corner as usize] = split;
+                let normal = shared.unwrap_or_else(|| own_normal(own, &around, is_smooth));
+                if !std::mem::replace(&mut claimed[index], true) {
+                    own_normals[index] = normal;
+                } else if own_normals[index] != normal {
+                    splits.push((corner, normal));
                 }
             }
-            if !made.is_empty() {
+        }
+        drop(facets);
+        self.normals = own_normals;
+        self.split_vertices(&splits);
+    }
+
+    /// Gives each of these corners a copy of its vertex with another normal. Those at one position
+    /// follow each other.
+    fn split_vertices(&mut self, corners: &[(u32, Vec3)]) {
+        let mut made = HashMap::new();
+        let mut last_position = Vec3::NAN;
+        for &(corner, normal) in corners {
+            let index = self.triangles.as_flattened()[corner as usize];
+            let split = Vertex { normal, ..self.vertex(index) };
+            if std::mem::replace(&mut last_position, split.position) != split.position {
                 made.clear();
                 made.shrink_to(MAX_NEIGHBOURS);
             }
+            let split = *made.entry((index, position_key(normal))).or_insert_with(|| self.push_vertex(split));
+            self.triangles.as_flattened_mut()[corner as usize] = split;
         }
     }
 
-    /// Corner numbers (3 * triangle + k) grouped by position, and where each group starts.
-    fn corners_by_position(&self) -> (Vec<u32>, Vec<u32>) {
-        let (mut first_at, hasher) =
-            (HashTable::with_capacity(self.positions.len()), DefaultHashBuilder::default());
+    /// For each vertex, the first that has its position.
+    pub(super) fn first_at_position(&self) -> Vec<u32> {
+        let mut first_at = HashTable::with_capacity(self.positions.len());
+        let hasher = DefaultHashBuilder::default();
         let key = |index: u32| position_key(self.positions[index as usize]);
         let first = |index| {
             let entry = first_at.entry(
@@ -136,8 +166,12 @@ impl TriangleMesh {
             );
             *entry.or_insert(index).get()
         };
-        let group: Vec<u32> = (0..self.positions.len() as u32).map(first).collect();
-        drop(first_at);
+        (0..self.positions.len() as u32).map(first).collect()
+    }
+
+    /// Corner numbers (3 * triangle + k) grouped by position, and where each group starts.
+    fn corners_by_position(&self) -> (Vec<u32>, Vec<u32>) {
+        let group = self.first_at_position();
         let indices = self.triangles.as_flattened();
         let mut starts = vec![0_u32; group.len() + 1];
         indices.iter().for_each(|&index| starts[group[index as usize] as usize] += 1);
@@ -156,20 +190,18 @@ impl TriangleMesh {
     }
 }
 
-/// The one normal of a point with no sharp edge, which is nearly every point.
+/// The one normal of a point whose faces are all this near their mean, which is nearly every point.
 fn shared_normal(around: &[Corner], least_cosine: f32) -> Option<Vec3> {
     let mean = around.iter().map(|corner| corner.normal * corner.angle).sum::<Vec3>().try_normalize()?;
-    // Faces within half the crease angle of their mean are within the whole of each other.
-    let half_cosine = (0.5 + 0.5 * least_cosine).sqrt();
     let smooth =
-        |corner: &Corner| corner.smoothing == Smoothing::Crease && corner.normal.dot(mean) > half_cosine;
+        |corner: &Corner| corner.smoothing == Smoothing::Crease && corner.normal.dot(mean) > least_cosine;
     around.iter().all(smooth).then_some(mean)
 }
 
-fn own_normal(own: &Corner, around: &[Corner], least_cosine: f32) -> Vec3 {
+fn own_normal(own: &Corner, around: &[Corner], is_smooth: impl Fn(&Corner, &Corner) -> bool) -> Vec3 {
     let shares = |other: &&Corner| match own.smoothing {
         Smoothing::Flat => false,
-        Smoothing::Crease => own.normal.dot(other.normal) >= least_cosine || own.normal == Vec3::ZERO,
+        Smoothing::Crease => own.normal == Vec3::ZERO || is_smooth(own, other),
         group => other.smoothing == group,
     };
     let neighbours = around.iter().step_by(around.len().div_ceil(MAX_NEIGHBOURS)).filter(shares);
@@ -208,7 +240,7 @@ mod tests {
     #[test]
     fn a_smoothing_group_overrides_the_crease() {
         let mut mesh = fold(90.0);
-        mesh.fill_normals_by(DEFAULT_CREASE, |_| Smoothing::Group(1));
+        mesh.fill_normals_by(None, |_| Smoothing::Group(1));
         assert!(mesh.normals[0].abs_diff_eq(Vec3::Y, 1e-6));
     }
 }

@@ -12,8 +12,8 @@ use glam::{Affine3A, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::{
-    Bounds, Cluster, DEFAULT_CREASE, Inside, Meshlet, MeshletIndex, Topology, TriangleMesh,
-    meshlet::MAX_VERTICES, partition::partition,
+    Bounds, Cluster, Inside, Meshlet, MeshletIndex, Smoothing, Topology, TriangleMesh, meshlet::MAX_VERTICES,
+    partition::partition,
 };
 use crate::simd::{FloatLanes, LANES};
 
@@ -46,7 +46,7 @@ impl Geometry {
     /// If a triangle names a vertex that the mesh does not have.
     pub fn new(mut mesh: TriangleMesh) -> Self {
         if mesh.topology == Topology::Triangles {
-            mesh.fill_normals(DEFAULT_CREASE);
+            mesh.fill_normals_by(None, |_| Smoothing::Crease);
         }
         let (order, ends) = partition(&mesh);
         let piece =
@@ -61,7 +61,8 @@ impl Geometry {
         }
     }
 
-    pub(super) fn from_clusters(clusters: Vec<Cluster>, numbered: usize) -> Self {
+    pub(super) fn from_clusters(mut clusters: Vec<Cluster>, numbered: usize) -> Self {
+        clusters.shrink_to_fit();
         let bounds = clusters.iter().fold(Bounds::EMPTY, |bounds, cluster| bounds.union(cluster.bounds));
         let triangle_count =
             clusters.iter().flat_map(Cluster::meshlets).map(|meshlet| meshlet.triangle_count).sum();
@@ -108,9 +109,13 @@ impl Geometry {
         self.clusters.first().is_some_and(|cluster| !cluster.meshlet(0).uvs.is_empty())
     }
 
+    pub(super) fn meshlets(&self) -> impl Iterator<Item = Meshlet<'_>> {
+        self.clusters.iter().flat_map(Cluster::meshlets)
+    }
+
     /// Each triangle's number in its source, and its corners.
     pub(crate) fn triangles(&self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
-        self.clusters.iter().flat_map(Cluster::meshlets).flat_map(|meshlet| {
+        self.meshlets().flat_map(|meshlet| {
             let mut points = [Vec3::ZERO; MAX_VERTICES];
             for (points, packet) in points.chunks_mut(LANES).zip(meshlet.positions) {
                 points.iter_mut().zip(vertices_of(packet)).for_each(|(point, vertex)| *point = vertex);
@@ -152,8 +157,9 @@ impl Geometry {
         packets.flat_map(vertices_of)
     }
 
-    /// The highest value of `plane · (x, y, z, 1)` over the vertices, or `least` if that is higher.
-    pub(crate) fn reach(&self, plane: Vec4, least: f32) -> f32 {
+    /// The highest value of `plane · (x, y, z, 1)` over the vertices that `counts` accepts, or `least`
+    /// if that is higher.
+    pub(super) fn reach(&self, plane: Vec4, least: f32, counts: impl Fn(Vec3) -> bool) -> f32 {
         // Starting with the most promising cluster lets the boxes rule out nearly all the others.
         let promise = |cluster: &&Cluster| super::partition::sortable(cluster.bounds.reach(plane));
         let clusters = self.clusters.iter().max_by_key(promise).into_iter().chain(&self.clusters);
@@ -165,6 +171,7 @@ impl Geometry {
                 .positions
                 .iter()
                 .flat_map(vertices_of)
+                .filter(|&vertex| counts(vertex))
                 .map(|vertex| plane.dot(vertex.extend(1.0)))
                 .fold(best, f32::max)
         })

@@ -3,7 +3,7 @@
 use glam::Vec3;
 use hashbrown::HashMap;
 
-use super::{TriangleMesh, Vertex, weld::position_key};
+use super::{TriangleMesh, weld::position_key};
 
 impl TriangleMesh {
     /// Cuts each triangle into four at the middles of its edges. A middle does not depend on which
@@ -13,15 +13,9 @@ impl TriangleMesh {
         self.inner_edges.clear();
         for [a, b, c] in std::mem::take(&mut self.triangles) {
             let [ab, bc, ca] = [(a, b), (b, c), (c, a)].map(|(from, to)| {
-                *middles.entry((from.min(to), from.max(to))).or_insert_with(|| {
-                    let (from, to) = (self.vertex(from), self.vertex(to));
-                    self.push_vertex(Vertex {
-                        position: from.position.midpoint(to.position),
-                        normal: from.normal.midpoint(to.normal),
-                        uv: from.uv.zip(to.uv).map(|(from, to)| from.midpoint(to)),
-                        color: from.color.zip(to.color).map(|(from, to)| from.midpoint(to)),
-                    })
-                })
+                *middles
+                    .entry((from.min(to), from.max(to)))
+                    .or_insert_with(|| self.push_vertex(self.vertex(from).midpoint(self.vertex(to))))
             });
             self.triangles.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]);
         }

@@ -54,7 +54,7 @@ impl Welder {
 
 /// Equal for equal positions: adding 0 turns -0 into 0. Unlike a float, a NaN's bits equal themselves.
 #[inline]
-pub(super) fn position_key(position: Vec3) -> (u64, u32) {
+pub fn position_key(position: Vec3) -> (u64, u32) {
     let Vec3 { x, y, z } = position + 0.0;
     (u64::from(x.to_bits()) << 32 | u64::from(y.to_bits()), z.to_bits())
 }

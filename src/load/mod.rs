@@ -1,5 +1,6 @@
 //! Files in, geometry and textures out: one file or folder for each format.
 
+mod any;
 pub mod built_in;
 mod format;
 mod gltf;
@@ -7,19 +8,28 @@ mod grid;
 mod loader;
 mod model;
 mod obj;
+mod options;
+mod palette;
 pub mod picture;
 mod ply;
 mod side_files;
 mod source;
 mod stl;
 pub mod text;
+mod textures;
 mod threemf;
+mod trail;
 mod tree;
 mod tri;
+mod xml;
 
+pub use any::load_model;
 pub use format::{Format, has_extension};
-pub use grid::{Palette, Relief, ReliefOptions};
-pub use loader::{Loader, MeshOptions};
-pub use model::{Axis, Kind, Model, Part};
+pub use loader::Loader;
+pub use model::{Axis, Kind, Model, Part, PlateSummary, Relief};
+pub use options::{MeshOptions, Plate, ReliefOptions};
+pub use palette::Palette;
+pub use side_files::{SideFiles, is_file_under};
 pub use source::Source;
+pub use trail::{Trail, state_of};
 pub use tree::models_under;

@@ -2,13 +2,14 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, DVec3};
-use serde::Deserialize;
+use glam::{Affine3A, DAffine3, DVec3, UVec2, Vec2, Vec4};
+use serde::{Deserialize, Serialize};
 
-use super::MeshOptions;
+use super::{MeshOptions, Palette};
 use crate::{
-    geometry::{Geometry, Topology, TriangleMesh},
+    geometry::{Bounds, Geometry, Topology, TriangleMesh},
     limits,
+    memory::{Budget, cost},
     shade::Material,
 };
 
@@ -43,7 +44,29 @@ pub enum Kind {
     #[default]
     Solid,
     Tri,
-    Relief(super::Relief),
+    Relief(Relief),
+}
+
+/// What there is to say about a relief map.
+#[derive(Clone, Debug)]
+pub struct Relief {
+    /// Points from west to east, and from north to south.
+    pub size: UVec2,
+    /// Metres from the first point to the last, along a row and along a column.
+    pub extent: Vec2,
+    /// The lowest and highest elevation in metres.
+    pub range: (f32, f32),
+    pub palette: Palette,
+}
+
+/// One build plate of a slicer project.
+#[derive(Clone, Serialize)]
+pub struct PlateSummary {
+    pub number: u32,
+    pub name: String,
+    /// The names of the objects on it.
+    pub objects: Vec<String>,
+    pub shown: bool,
 }
 
 #[derive(Default)]
@@ -54,15 +77,22 @@ pub struct Model {
     pub up: Axis,
     /// What was taken off every position, so that a model far from the origin fits `f32`.
     pub origin: DVec3,
+    pub plates: Vec<PlateSummary>,
 }
 
 /// One mesh with one material, in one place.
 #[derive(Clone)]
 pub struct Part {
-    pub name: String,
+    pub name: Arc<str>,
     pub geometry: Arc<Geometry>,
     /// Nothing if the file gives none.
     pub material: Option<Material>,
+    /// Its colour and alpha, if the file gives those without a material.
+    pub color: Option<Vec4>,
+    /// Whether other faces line its back, so that only its front may show.
+    pub lined: bool,
+    /// See [`Material::depth_bias`].
+    pub depth_bias: f32,
     pub model_from_part: Affine3A,
 }
 
@@ -70,7 +100,8 @@ impl Model {
     /// A model of parts that are placed in double precision, and so may be far from the origin.
     pub(super) fn of_placed(placed: Vec<(Part, DAffine3)>) -> Self {
         let corners = placed.iter().flat_map(|(part, place)| {
-            part.geometry.bounds().corners().map(|corner| place.transform_point3(corner.into()))
+            let Bounds { min, max } = part.geometry.bounds();
+            [min, max].map(|corner| place.transform_point3(corner.into()))
         });
         let origin = origin_for(corners);
         let rebased = |(part, place): (Part, DAffine3)| Part {
@@ -105,9 +136,24 @@ impl Part {
             && (geometry.topology != Topology::Triangles
                 || geometry.triangles().any(|(_, corners)| has_area(corners)))
     }
-    pub fn new(name: impl Into<String>, geometry: Geometry, material: Option<Material>) -> Self {
+    /// The file's material, or else `plain`, with what else the file says of the part.
+    pub fn material(&self, plain: Material) -> Material {
+        let mut material = self.material.clone().unwrap_or(plain);
+        if let Some(color) = self.color {
+            material.color = color.truncate();
+            material.alpha = color.w;
+        }
+        material.double_sided &= !self.lined;
+        material.depth_bias = self.depth_bias;
+        material
+    }
+
+    pub fn new(name: &str, geometry: Geometry, material: Option<Material>) -> Self {
         Self {
-            name: name.into(),
+            name: part_name(name),
+            color: None,
+            lined: false,
+            depth_bias: 0.0,
             geometry: Arc::new(geometry),
             material,
             model_from_part: Affine3A::IDENTITY,
@@ -115,12 +161,38 @@ impl Part {
     }
 }
 
+/// A name from a file, cut to a length that every copy of its part can afford.
+pub fn part_name(name: &str) -> Arc<str> {
+    name[..name.char_indices().nth(limits::NAME_LETTERS).map_or(name.len(), |(end, _)| end)].into()
+}
+
 /// The [`Model::origin`] for these positions: zero, unless they lie far from it for their spread.
-pub fn origin_for(positions: impl IntoIterator<Item = DVec3>) -> DVec3 {
-    let finite = positions.into_iter().filter(|at| at.is_finite());
-    let (min, max) = finite.fold((DVec3::MAX, DVec3::MIN), |(min, max), at| (min.min(at), max.max(at)));
+pub fn origin_for(positions: impl Iterator<Item = DVec3>) -> DVec3 {
+    const SAMPLES: usize = 64;
+    let mut min = DVec3::MAX;
+    let mut max = DVec3::MIN;
+    let mut samples = Vec::with_capacity(SAMPLES);
+    let mut step = 1;
+    for (number, at) in positions.filter(|at| at.is_finite()).enumerate() {
+        min = min.min(at);
+        max = max.max(at);
+        if number & (step - 1) == 0 {
+            if samples.len() == SAMPLES {
+                samples = samples.into_iter().step_by(2).collect();
+                step *= 2;
+            }
+            samples.push(at);
+        }
+    }
     let middle = min / 2.0 + max / 2.0;
-    if middle.length() > 16.0 * min.distance(max) { middle } else { DVec3::ZERO }
+    if middle.length() > 16.0 * min.distance(max) {
+        return middle;
+    }
+    // A survey's invalid points often lie at zero, and must not cost the rest their precision.
+    samples.sort_by(|a, b| a.length_squared().total_cmp(&b.length_squared()));
+    let median = samples.get(samples.len() / 2).copied().unwrap_or_default();
+    let near = samples.iter().filter(|at| at.distance(median) < median.length() / 256.0).count();
+    if 4 * near >= 3 * samples.len() { median } else { DVec3::ZERO }
 }
 
 pub fn check_triangles(count: usize) -> Result<(), String> {
@@ -129,6 +201,12 @@ pub fn check_triangles(count: usize) -> Result<(), String> {
     } else {
         Err(format!("the model has more than the limit of {} triangles or points", limits::TRIANGLES))
     }
+}
+
+/// Checks the number of a model's parts, and claims their memory.
+pub fn claim_parts(budget: &mut Budget, parts: usize, meshes: usize) -> Result<(), String> {
+    check_entities(parts)?;
+    budget.claim(parts as u64 * cost::ENTITY + meshes as u64 * cost::MESH, format_args!("{parts} parts"))
 }
 
 pub fn check_entities(count: usize) -> Result<(), String> {

@@ -3,7 +3,7 @@
 use std::io::Cursor;
 
 use glam::{UVec2, Vec4};
-use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader};
+use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
 use super::Source;
 use crate::{
@@ -11,14 +11,45 @@ use crate::{
     texture::{ColorSpace, Texture},
 };
 
+/// What a picture's alpha channel means.
+#[derive(Clone, Copy, Eq, Hash, PartialEq)]
+pub enum Alpha {
+    /// Nothing: the picture is opaque.
+    Ignored,
+    /// Opacity, as a specification says.
+    Exact,
+    /// Opacity, unless it is 0 throughout: some writers add the channel and never fill it.
+    UnlessEmpty,
+}
+
+/// What is known of a picture before it is decoded.
+pub struct Header {
+    pub size: UVec2,
+    /// The memory that decoding it takes.
+    pub scratch_bytes: u64,
+}
+
+pub fn header(source: &Source) -> Result<Header> {
+    let decoder = decoder(source)?;
+    let size = UVec2::from(decoder.dimensions());
+    // The decoder's own buffer and its result, or else that result and its copy with four channels.
+    let channel_bytes = decoder.total_bytes() / u64::from(decoder.color_type().channel_count());
+    Ok(Header { size, scratch_bytes: source.bytes.len() as u64 + decoder.total_bytes() + 4 * channel_bytes })
+}
+
 /// Decodes a picture by its contents, whatever its name says.
 pub fn decode(source: &Source) -> Result<DynamicImage> {
+    DynamicImage::from_decoder(decoder(source)?).map_err(|cause| source.error(cause))
+}
+
+fn decoder(source: &Source) -> Result<impl ImageDecoder> {
     let mut reader = ImageReader::new(Cursor::new(&*source.bytes));
     // TGA is the one format with no signature.
     let format = image::guess_format(&source.bytes).ok().filter(ImageFormat::reading_enabled);
     let Some(format) = format.or((source.extension() == "tga").then_some(ImageFormat::Tga)) else {
-        return Err(source
-            .error("not a PNG, JPEG, TGA, BMP, WebP or Radiance HDR picture; convert it to one of those"));
+        return Err(
+            source.error("not a PNG, JPEG, TIFF, TGA, BMP, WebP, OpenEXR or Radiance picture; convert it")
+        );
     };
     reader.set_format(format);
     reader.no_limits();
@@ -30,11 +61,18 @@ pub fn decode(source: &Source) -> Result<DynamicImage> {
             "the picture is {width} x {height}; each side must be from 1 to the limit of {limit}"
         )));
     }
-    DynamicImage::from_decoder(decoder).map_err(|cause| source.error(cause))
+    Ok(decoder)
 }
 
 /// A texture with the picture's colours brought into `space`, and then changed by `finish`.
-pub fn texture(picture: DynamicImage, space: ColorSpace, finish: impl Fn(Vec4) -> Vec4 + Sync) -> Texture {
+pub fn texture(
+    picture: DynamicImage,
+    space: ColorSpace,
+    alpha: Alpha,
+    finish: impl Fn(Vec4) -> Vec4 + Sync,
+) -> Texture {
+    let is_opaque = alpha == Alpha::Ignored || alpha == Alpha::UnlessEmpty && has_empty_alpha(&picture);
+    let finish = |color: Vec4| finish(if is_opaque { color.with_w(1.0) } else { color });
     let size = UVec2::new(picture.width(), picture.height());
 
     let decoded = |most: u32| {
@@ -54,12 +92,38 @@ pub fn texture(picture: DynamicImage, space: ColorSpace, finish: impl Fn(Vec4) -
             Texture::from_fn(size, |x, y| look_up(&table, pixels.get_pixel(x, y).0.map(usize::from)))
         }
         _ => {
+            let may_be_clear = picture.color().has_alpha() && !is_opaque;
             let (mut pixels, table) = (picture.into_rgba8(), decoded(255));
-            // Some writers add an alpha channel and leave it at 0.
-            if pixels.pixels().all(|pixel| pixel[3] == 0) {
-                pixels.pixels_mut().for_each(|pixel| pixel[3] = 255);
+            if may_be_clear {
+                bleed(&mut pixels);
             }
             Texture::from_fn(size, |x, y| look_up(&table, pixels.get_pixel(x, y).0.map(usize::from)))
+        }
+    }
+}
+
+fn has_empty_alpha(picture: &DynamicImage) -> bool {
+    let pixel_bytes = usize::from(picture.color().bytes_per_pixel());
+    let alpha_start = pixel_bytes - pixel_bytes / usize::from(picture.color().channel_count());
+    picture.color().has_alpha()
+        && picture
+            .as_bytes()
+            .chunks(pixel_bytes)
+            .all(|pixel| pixel[alpha_start..].iter().all(|&byte| byte == 0))
+}
+
+/// Gives each clear pixel the colour of its most opaque neighbour. Most programs leave clear pixels
+/// black, which filtering would mix into a dark fringe.
+fn bleed(pixels: &mut RgbaImage) {
+    let (width, height) = pixels.dimensions();
+    for (x, y) in (0..height).flat_map(|y| (0..width).map(move |x| (x, y))) {
+        if pixels[(x, y)][3] == 0 {
+            let around = |at: u32, length: u32| at.saturating_sub(1)..(at + 2).min(length);
+            let neighbours = around(y, height).flat_map(|y| around(x, width).map(move |x| (x, y)));
+            let visible = neighbours.map(|at| pixels[at].0).filter(|pixel| pixel[3] > 0);
+            if let Some([red, green, blue, _]) = visible.max_by_key(|pixel| pixel[3]) {
+                pixels[(x, y)].0 = [red, green, blue, 0];
+            }
         }
     }
 }

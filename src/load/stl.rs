@@ -1,15 +1,18 @@
 //! STL, binary and text. Its stored normals are often wrong, so only the winding counts.
 
-use glam::DVec3;
+use std::borrow::Cow;
+
+use glam::{DVec3, UVec3, Vec3, Vec4};
 
 use super::{
     Axis, Loader, MeshOptions, Model, Part, Source,
-    model::{check_triangles, origin_for},
+    model::origin_for,
     text::{finite, lines, quoted, words},
 };
 use crate::{
     Result,
     geometry::{TriangleMesh, Vertex, Welder},
+    texture::{ColorSpace, srgb},
 };
 
 const HEADER: usize = 84;
@@ -19,13 +22,19 @@ const PIECE: usize = 1 << 15;
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
     let name = source.stem();
-    let (mesh, origin) = if is_text(&source.bytes) {
-        read_text(source.into_text()?, loader)?
+    let (mut mesh, origin, colors) = if is_text(&source.bytes) {
+        let (mesh, origin) = read_text(source.into_text()?, loader)?;
+        (mesh, origin, Vec::new())
     } else {
-        read_binary(source, loader)?
+        read_binary(source, loader, options.space)?
     };
+    let color = colors.first().copied().filter(|first| colors.iter().all(|color| color == first));
+    if color.is_none() && !colors.is_empty() {
+        options.fill_normals(&mut mesh);
+        mesh = with_face_colors(&mesh, &colors);
+    }
     Ok(Model {
-        parts: vec![Part::new(name, options.geometry(mesh), None)],
+        parts: vec![Part { color, ..Part::new(&name, options.geometry(mesh), None) }],
         origin,
         up: Axis::Z,
         ..Model::default()
@@ -47,7 +56,12 @@ fn is_text(bytes: &[u8]) -> bool {
     !has_binary_size(bytes) && (is_utf16 || !bytes.iter().take(HEADER + RECORD).any(|&byte| byte == 0))
 }
 
-fn read_binary(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3)> {
+/// The mesh, its origin, and each triangle's colour if the file has any.
+fn read_binary(
+    source: Source,
+    loader: &mut Loader,
+    space: ColorSpace,
+) -> Result<(TriangleMesh, DVec3, Vec<Vec4>)> {
     let length = source.bytes.len();
     let stated = stated_count(&source.bytes)
         .ok_or_else(|| source.error_at_offset(length, "the file ends within its header"))?;
@@ -63,7 +77,15 @@ fn read_binary(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVe
             ),
         )
     })?;
-    check_triangles(count).map_err(|cause| source.error(cause))?;
+    // An interrupted copy or download leaves the length right and the rest zeros.
+    let filled = records.iter().rposition(|record| *record != [0; RECORD]).map_or(0, |last| last + 1);
+    if filled < count && (stated > 0 || filled == 0) {
+        let cause =
+            format!("the last {} of {count} triangles are all zeros; it may be cut short", count - filled);
+        loader.warn(source.error_at_offset(HEADER + RECORD * filled, cause));
+    }
+    let records = &records[..filled];
+    loader.budget.claim_mesh(filled, filled / 2).map_err(|cause| source.error(cause))?;
     if length - HEADER >= RECORD * (count + 1) {
         loader.warn(source.error_at_offset(
             HEADER + RECORD * count,
@@ -81,11 +103,69 @@ fn read_binary(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVe
             Err(source
                 .error_at_offset(HEADER + number * RECORD, "this triangle has a corner that is not finite"))
         }
-        None => Ok(weld(records, corners)),
+        None => {
+            let (mesh, origin) = weld(records, corners);
+            Ok((mesh, origin, colors(&source.bytes[..HEADER - 4], records, space)))
+        }
     }
 }
 
+/// Each triangle's colour from the last two bytes of its record, or none.
+///
+/// There are two conventions, of five bits a channel. VisCAM sets the top bit for a colour, and
+/// has blue lowest. Materialise Magics gives a default after `COLOR=` in the header, sets the top
+/// bit where that applies, and has red lowest.
+fn colors(header: &[u8], records: &[[u8; RECORD]], space: ColorSpace) -> Vec<Vec4> {
+    const TOP_BIT: u16 = 1 << 15;
+    let words = || records.iter().map(|record| u16::from_le_bytes([record[48], record[49]]));
+    let after_key =
+        memchr::memmem::find(header, b"COLOR=").and_then(|at| header[at + 6..].first_chunk::<3>());
+    let default =
+        after_key.map(|&bytes| space.decode(glam::U8Vec3::from(bytes).as_vec3() / 255.0).extend(1.0));
+    let levels: [f32; 32] = std::array::from_fn(|level| space.decode_channel(level as f32 / 31.0));
+    let unpack = |word: u16, shifts: [u32; 3]| {
+        Vec3::from(
+            (UVec3::splat(word.into()) >> UVec3::from(shifts) & 31)
+                .to_array()
+                .map(|level| levels[level as usize]),
+        )
+        .extend(1.0)
+    };
+    let first = words().next().unwrap_or(0);
+    let is_uniform = words().all(|word| word == first);
+    match default {
+        // Writers that know nothing of colours fill the field with one value.
+        Some(default) if is_uniform && (first == 0 || first >= TOP_BIT) => vec![default; records.len()],
+        None if words().all(|word| word < TOP_BIT) || is_uniform && matches!(first, TOP_BIT | u16::MAX) => {
+            Vec::new()
+        }
+        // MeshLab writes the header and the order of Magics, but the top bit of VisCAM.
+        Some(_) if words().all(|word| word >= TOP_BIT) => {
+            words().map(|word| unpack(word, [0, 5, 10])).collect()
+        }
+        Some(default) => {
+            words().map(|word| if word < TOP_BIT { unpack(word, [0, 5, 10]) } else { default }).collect()
+        }
+        None => {
+            let plain = space.convert_linear(srgb(0.8, 0.8, 0.8)).extend(1.0);
+            words().map(|word| if word >= TOP_BIT { unpack(word, [10, 5, 0]) } else { plain }).collect()
+        }
+    }
+}
+
+fn with_face_colors(mesh: &TriangleMesh, colors: &[Vec4]) -> TriangleMesh {
+    let mut welder = Welder::with_capacity(mesh.positions.len());
+    for (triangle, &color) in mesh.triangles.iter().zip(colors) {
+        let corners = triangle.map(|index| welder.index(Vertex { color: Some(color), ..mesh.vertex(index) }));
+        welder.mesh.triangles.push(corners);
+    }
+    welder.finish()
+}
+
 fn read_text(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3)> {
+    // No facet is written in fewer bytes than this, and most take three times as many.
+    let most = source.bytes.len() / 80;
+    loader.budget.claim_mesh(most, 0).map_err(|cause| source.error(cause))?;
     let mut words =
         lines(&source.bytes).flat_map(|(line, text)| words(text).map(move |word| (line, word))).peekable();
     let (mut triangles, mut facet) = (Vec::new(), Vec::new());
@@ -93,6 +173,15 @@ fn read_text(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3
     let (mut open, mut closed) = (None, false);
     let mut first = true;
     while let Some((line, word)) = words.next() {
+        // Some writers part a keyword, as in `end facet`.
+        let parted = |(_, next): &(usize, &[u8])| {
+            [&b"loop"[..], b"facet", b"solid"].iter().any(|rest| next.eq_ignore_ascii_case(rest))
+        };
+        let rest = word
+            .eq_ignore_ascii_case(b"end")
+            .then(|| words.next_if(|next| next.0 == line && parted(next)))
+            .flatten();
+        let word = &*rest.map_or(Cow::Borrowed(word), |(_, rest)| [word, rest].concat().into());
         let is = |keyword: &str| word.eq_ignore_ascii_case(keyword.as_bytes());
         let starts = |keyword: &str| {
             word.get(..keyword.len()).is_some_and(|start| start.eq_ignore_ascii_case(keyword.as_bytes()))
@@ -127,11 +216,14 @@ fn read_text(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3
         } else if open.is_none() && (starts("solid") || starts("endsolid") || is("end") || is("color")) {
             // A name runs to the end of its line, unless the whole file is that line.
             closed = starts("end");
+            if is("color") {
+                loader.warn(source.error("its `color` statements are not drawn"));
+            }
             while words
                 .next_if(|(own, word)| *own == line && (closed || !word.eq_ignore_ascii_case(b"facet")))
                 .is_some()
             {}
-        } else if !(is("outer") || is("loop") || is("endloop")) {
+        } else if !(is("outer") || is("outerloop") || is("loop") || is("endloop")) {
             return Err(source.error_at(line, format_args!("did not expect {} here", quoted(word))));
         }
     }

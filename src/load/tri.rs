@@ -3,7 +3,7 @@
 use glam::Vec3;
 
 use super::{
-    Kind, MeshOptions, Model, Part, Source,
+    Kind, Loader, MeshOptions, Model, Part, Source,
     text::{finite, lines, without_comment, words},
 };
 use crate::{
@@ -12,8 +12,11 @@ use crate::{
     shade::{Material, Shading},
 };
 
-pub fn load(source: Source, options: &MeshOptions) -> Result<Model> {
-    let (source, mut welder) = (source.into_text()?, Welder::default());
+pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
+    let source = source.into_text()?;
+    let most = lines(&source.bytes).filter(|(_, text)| text.len() >= 35).count();
+    loader.budget.claim_mesh(most, 2 * most).map_err(|cause| source.error(cause))?;
+    let mut welder = Welder::default();
     for (line, text) in lines(&source.bytes) {
         let (mut values, mut count) = ([0.0; 18], 0);
         for word in words(without_comment(text)) {
@@ -36,6 +39,6 @@ pub fn load(source: Source, options: &MeshOptions) -> Result<Model> {
         }
     }
     let material = Material { shading: Shading::Flat, ..Material::default() };
-    let parts = vec![Part::new(source.stem(), options.geometry(welder.finish()), Some(material))];
+    let parts = vec![Part::new(&source.stem(), options.geometry(welder.finish()), Some(material))];
     Ok(Model { parts, kind: Kind::Tri, ..Model::default() })
 }

@@ -7,7 +7,7 @@ use super::{Draw, Pass, Purpose, Settings};
 use crate::{
     geometry::{Cluster, Lens, MeshletIndex, Topology},
     raster::{Clipper, Culled, GUARD_BAND, PixelRect, TILE},
-    shade::{Shading, Surface},
+    shade::{AlphaTest, Shading, Surface},
     simd::*,
 };
 
@@ -20,8 +20,7 @@ pub struct Placed {
     pub shading: Shading,
     /// The width of its strokes in pixels, or 0 if it has none.
     pub line_width: f32,
-    /// The least alpha that counts, if any.
-    pub cutout: Option<f32>,
+    pub cutout: Option<AlphaTest>,
     /// Whether its depths are turns, which its boxes say nothing about.
     in_turns: bool,
 }
@@ -59,6 +58,8 @@ impl Placed {
             // A stroke has one depth across its width, so it must stand clear of the face that it edges.
             screen_from_model =
                 pass.view.lens.lift(2.0 * pass.view.lens.magnification as f32) * screen_from_model;
+        } else if draw.material.depth_bias != 0.0 && !matches!(pass.purpose, Purpose::Shadow { .. }) {
+            screen_from_model = pass.view.lens.lift(draw.material.depth_bias) * screen_from_model;
         }
         let strokes = shading == Shading::Wireframe || draw.geometry.topology != Topology::Triangles;
         let line_width = if strokes {
@@ -75,7 +76,7 @@ impl Placed {
             culled,
             shading,
             line_width,
-            cutout: draw.material.cutout.or(holes.then_some(0.5 * draw.material.alpha)),
+            cutout: draw.cutout.or(holes.then_some(AlphaTest::filtered(0.5 * draw.material.alpha))),
             in_turns: draw.turns.is_some(),
         }
     }

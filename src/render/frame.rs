@@ -10,7 +10,7 @@ use crate::{
     geometry::Geometry,
     limits,
     raster::Samples,
-    shade::{CaptureKind, Captured, DebugView, LightSource, Material, Shading, ToneMap},
+    shade::{AlphaTest, CaptureKind, Captured, DebugView, LightSource, Material, Shading, ToneMap},
     texture::{ColorSpace, Sky},
 };
 
@@ -119,6 +119,7 @@ pub struct Draw<'a> {
     pub material: &'a Material,
     pub world_from_model: &'a Affine3A,
     pub blended: bool,
+    pub cutout: Option<AlphaTest>,
     /// Its turn in the pass: opaque draws near to far, then blended ones far to near.
     pub turn: u32,
     /// Whether its "world" is the picture itself: see [`Lens::view_from_overlay`](crate::geometry::Lens).

@@ -9,7 +9,7 @@ use super::{
 use crate::{
     geometry::{Inside, Lens, Meshlet, shapes::Polygon},
     raster::{Masked, OddEven, Offer, Placement, Sink, Tile},
-    shade::{Cutout, Shading, Surface},
+    shade::{AlphaTest, Cutout, Shading, Surface},
     simd::*,
 };
 
@@ -20,8 +20,7 @@ pub struct Masking<'a> {
     pub meshlet: &'a Meshlet<'a>,
     pub draw: usize,
     pub tile: &'a Tile,
-    /// The least alpha that counts.
-    pub cutout: Option<f32>,
+    pub cutout: Option<AlphaTest>,
 }
 
 impl Masking<'_> {
@@ -37,15 +36,9 @@ impl Masking<'_> {
         let (tile, surface) =
             (self.tile, Surface { shading: Shading::Unlit, blended: true, ..self.pass.surface(self.draw) });
         let mut cutout = None;
-        if let Some(threshold) = self.cutout {
-            cutout = Some(Cutout::new(
-                simd,
-                &surface,
-                threshold,
-                self.meshlet,
-                &self.pass.pass.view.lens,
-                tile.origin,
-            ));
+        if let Some(test) = self.cutout {
+            cutout =
+                Some(Cutout::new(simd, &surface, test, self.meshlet, &self.pass.pass.view.lens, tile.origin));
         }
         let (ellipse, polygons) = match &surface.geometry.inside {
             Some(Inside::Ellipse { outer, inner }) => {

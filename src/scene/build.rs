@@ -19,9 +19,9 @@ use super::{
 use crate::{
     Result,
     ecs::{Digit, Mesh, ModelPart, Reveal, Transform},
-    geometry::{Align, DEFAULT_CREASE, Lettering, Random},
+    geometry::{Align, Lettering, Random},
     limits,
-    load::{Axis, Kind, MeshOptions, ReliefOptions},
+    load::{Axis, Kind, MeshOptions, Plate, ReliefOptions},
     render::Settings,
     shade::Material,
 };
@@ -56,7 +56,7 @@ pub fn build(
         camera,
         space: FileSpace::new(&root, DVec3::ZERO),
         nodes: vec![root],
-        reliefs: Vec::new(),
+        contents: Default::default(),
     };
     let mut builder = Builder { scene, file, assets, seed: options.seed, inherited: Vec::new() };
     builder.add_all(&entry.entities, 0)?;
@@ -139,8 +139,7 @@ impl Builder<'_> {
 
     /// A mesh of one part goes on the entity itself. Several parts become its children.
     fn add_mesh(&mut self, entry: &EntityEntry, mesh: &MeshEntry, index: usize) -> Result<()> {
-        let (space, crease) =
-            (self.scene.settings.color_space, entry.crease.map_or(DEFAULT_CREASE, |crease| crease.0));
+        let space = self.scene.settings.color_space;
         let relief = ReliefOptions {
             draped: matches!(mesh, MeshEntry::Terrain { .. })
                 && self.inherited.iter().any(|entry| entry.has_texture()),
@@ -148,7 +147,9 @@ impl Builder<'_> {
         };
         let options = MeshOptions {
             space,
-            crease,
+            crease: entry.crease.map(|crease| crease.0),
+            plate: entry.plate.unwrap_or(Plate::All),
+            millimetres: false,
             relief,
             displacement: MaterialEntry::displacement(&self.inherited, self.assets)?,
         };
@@ -159,8 +160,7 @@ impl Builder<'_> {
 
         for (number, part) in model.parts.iter().enumerate() {
             // Files often have open or flipped faces.
-            let mut material =
-                part.material.clone().unwrap_or(Material { double_sided: true, ..Material::default() });
+            let mut material = part.material(Material { double_sided: true, ..Material::default() });
             MaterialEntry::apply_all(&self.inherited, &mut material, self.assets, space)?;
             let whole = model.parts.len() == 1
                 && model.origin == DVec3::ZERO
@@ -175,8 +175,9 @@ impl Builder<'_> {
                     Some(Reveal { start: reveal.start, rate: reveal.rate.0 });
             }
         }
+        self.scene.contents.plates.extend_from_slice(&model.plates);
         if let Kind::Relief(relief) = &model.kind {
-            self.scene.reliefs.push(relief.clone());
+            self.scene.contents.reliefs.push(relief.clone());
             if matches!(mesh, MeshEntry::Terrain { legend: Some(true), .. }) {
                 add_legend(&mut self.scene, relief);
             }

@@ -77,13 +77,11 @@ pub fn camera(entry: &CameraEntry, up: Axis, text: &SceneText) -> Result<Camera>
             return Err(text.error_about("target", "a camera with a `target` needs a `position`"));
         }
         None => {
-            if let Some(ProjectionEntry::Orthographic { height: Some(height) }) = entry.projection {
-                // A height that is given stays, as a canvas's does.
-                camera.projection = Projection::Canvas { size: Vec2::new(f32::MIN_POSITIVE, height.0) };
-            }
+            let keep_height =
+                matches!(entry.projection, Some(ProjectionEntry::Orthographic { height: Some(_) }));
             let (azimuth, elevation) =
                 (entry.azimuth.map(|angle| angle.0), entry.elevation.map(|angle| angle.0));
-            camera.framing = Some(Framing { azimuth, elevation, zoom, ..Framing::default() });
+            camera.framing = Some(Framing { azimuth, elevation, zoom, keep_height, ..Framing::default() });
         }
     }
     Ok(camera)

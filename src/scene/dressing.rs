@@ -2,12 +2,12 @@
 
 use std::sync::Arc;
 
-use glam::{Mat4, Quat, Vec3};
+use glam::{Quat, Vec3};
 
 use super::prepared::{Extras, Node, Scene};
 use crate::{
-    ecs::{Mesh, Transform},
-    geometry::{Topology, TriangleMesh},
+    ecs::Transform,
+    geometry::{Subject, Topology, TriangleMesh},
     shade::{LightSource, Material, Shading},
 };
 
@@ -42,14 +42,15 @@ pub fn add_edges(scene: &mut Scene) {
 
 /// Adds ground that shows only a shadow, and a light from above that casts it but lights nothing.
 pub fn add_ground_shadow(scene: &mut Scene) {
-    let (bounds, up) = (scene.bounds(), scene.camera.up.normalize_or(Vec3::Y));
-    let down = |depth: f32, (mesh, place): (&Mesh, _)| {
-        mesh.0.reach(Mat4::from(place).transpose() * (-up).extend(0.0), depth)
-    };
-    let (lowest, size) = (-scene.placed_meshes().fold(f32::MIN, down), bounds.half_size().length());
+    let meshes = scene.placed_meshes();
+    let subject = Subject::new(&meshes);
+    let bounds = subject.bounds;
     if !bounds.is_finite() {
         return;
     }
+    let up = scene.camera.up.normalize_or(Vec3::Y);
+    let lowest = -subject.reach(Vec3::ZERO, -up);
+    let size = bounds.half_size().length();
     let tilt = Quat::from_rotation_arc(Vec3::Y, up);
     let light = LightSource::directional(tilt * Vec3::new(0.06, -1.0, 0.03));
     let light = LightSource { intensity: 0.0, shadows: true, softness: 0.22 * size, ..light };

@@ -24,6 +24,7 @@ pub enum MeshEntry {
         file: String,
         exaggeration: Option<Positive>,
         cell_size: Option<Positive>,
+        band: Option<u32>,
         normals: Option<GridNormals>,
         faces: Option<GridFaces>,
         colors: Option<PaletteEntry>,
@@ -132,10 +133,11 @@ impl MeshEntry {
         }
         let model = match self {
             Self::File(name) => assets.model(name, &context.options)?,
-            Self::Terrain { file, exaggeration, cell_size, normals, faces, colors, .. } => {
+            Self::Terrain { file, exaggeration, cell_size, band, normals, faces, colors, .. } => {
                 let relief = ReliefOptions {
                     exaggeration: exaggeration.map(|factor| factor.0),
                     cell_size: cell_size.map(|size| size.0),
+                    band: *band,
                     normals: normals.unwrap_or_default(),
                     faces: faces.unwrap_or_default(),
                     palette: colors.as_ref().map(|colors| match colors {

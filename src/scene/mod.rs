@@ -25,6 +25,6 @@ mod values;
 
 pub use options::{CameraOptions, SceneOptions};
 pub use playlist::Playlist;
-pub use prepared::{FileSpace, Reliefs};
+pub use prepared::{Contents, FileSpace};
 #[cfg(feature = "window")]
 pub use staged::Staged;

@@ -7,7 +7,10 @@ use glam::{DVec3, Vec3, Vec4};
 use super::{dressing, prepared::Scene};
 use crate::{
     ecs::{Framing, Projection},
-    load::Axis,
+    geometry::Subject,
+    limits,
+    load::{Axis, Loader, Plate, SideFiles},
+    memory::Budget,
     render::{Antialias, HiddenSurfaces},
     shade::Shading,
 };
@@ -43,6 +46,15 @@ pub struct SceneOptions {
     pub exaggeration: Option<f32>,
     /// The azimuth and altitude, in degrees, of the sun over a grid that is opened on its own.
     pub sun: Option<(f32, f32)>,
+    /// The band, counted from 1, of a grid that is opened on its own.
+    pub band: Option<u32>,
+    /// The plate of a slicer project that is opened on its own.
+    pub plate: Plate,
+    /// For a model on its own that has no normals: faces that differ by more degrees than this meet
+    /// in a sharp edge. By default its shape decides.
+    pub crease: Option<f32>,
+    /// The bytes of memory that one file may take, instead of 8 GiB.
+    pub memory: Option<u64>,
     /// Further folders that models may read their materials and textures from.
     pub asset_roots: Vec<PathBuf>,
 }
@@ -71,6 +83,14 @@ pub struct CameraOptions {
 }
 
 impl SceneOptions {
+    /// The bytes that one file may take.
+    pub(crate) fn memory_limit(&self) -> u64 {
+        self.memory.unwrap_or(limits::MEMORY)
+    }
+
+    pub(crate) fn loader(&self) -> Loader {
+        Loader::new(SideFiles::new(&self.asset_roots), Budget::new(self.memory_limit(), None))
+    }
     pub(super) fn apply(&self, scene: &mut Scene) {
         let settings = &mut scene.settings;
         settings.shading = self.shading.or(settings.shading);
@@ -101,7 +121,7 @@ impl SceneOptions {
 
 impl CameraOptions {
     fn apply(&self, scene: &mut Scene) {
-        let middle = self.position.map(|_| scene.bounds().center());
+        let middle = self.position.map(|_| Subject::new(&scene.placed_meshes()).bounds.center());
         let (camera, space) = (&mut scene.camera, scene.space);
         if let Some((position, middle)) = self.position.zip(middle) {
             (camera.position, camera.target) =

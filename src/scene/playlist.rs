@@ -13,7 +13,7 @@ use crate::{
     ecs::{Camera, Clock},
     error::printable,
     limits,
-    load::{Loader, Model, Source},
+    load::{Loader, Model, Source, load_model},
 };
 
 const DEFAULT_FILE: &str = "config.ron";
@@ -32,13 +32,16 @@ pub struct Playlist {
 
 enum Content {
     Scenes(FileEntry, Box<Assets>),
-    Model(Model, Loader),
+    Model(Model, Box<Loader>),
 }
 
 impl Playlist {
     /// Opens a scene file or a model. `-` is standard input.
     pub fn open(path: &Path, options: SceneOptions) -> Result<Self> {
-        let mut loader = Loader::new(&options.asset_roots);
+        Self::open_with(path, options.loader(), options)
+    }
+
+    pub(crate) fn open_with(path: &Path, mut loader: Loader, options: SceneOptions) -> Result<Self> {
         Self::new(loader.open(path)?, loader, options)
     }
 
@@ -49,13 +52,13 @@ impl Playlist {
         bytes: impl Into<Vec<u8>>,
         options: SceneOptions,
     ) -> Result<Self> {
-        Self::new(Source::from_bytes(path.as_ref(), bytes.into()), Loader::new(&options.asset_roots), options)
+        Self::new(Source::from_bytes(path.as_ref(), bytes.into()), options.loader(), options)
     }
 
     /// Opens `./config.ron` if there is one, or else the demo scenes in the binary.
     pub fn open_default(options: SceneOptions) -> Result<Self> {
         match Source::built_in(Path::new(DEFAULT_FILE)).filter(|source| !source.path.exists()) {
-            Some(demo) => Self::new(demo, Loader::new(&options.asset_roots), options),
+            Some(demo) => Self::new(demo, options.loader(), options),
             None => Self::open(Path::new(DEFAULT_FILE), options),
         }
     }
@@ -73,7 +76,7 @@ impl Playlist {
             (names, Content::Scenes(file, Box::new(Assets::new(text, loader))))
         } else {
             let (name, mesh_options) = (source.stem(), studio::mesh_options(&source, &options));
-            (vec![name], Content::Model(loader.model(source, &mesh_options)?, loader))
+            (vec![name], Content::Model(load_model(source, &mut loader, &mesh_options)?, Box::new(loader)))
         };
         let current = match &options.scene {
             _ if names.is_empty() => Err("there are no scenes in it".to_owned()),

@@ -8,8 +8,8 @@ use glam::{Affine3A, DVec3, Mat3, Vec3};
 
 use crate::{
     ecs::*,
-    geometry::Bounds,
-    load::{Axis, Part, Relief},
+    geometry::{Bounds, Geometry},
+    load::{Axis, Part, PlateSummary, Relief},
     render::Settings,
     shade::{LightSource, Material},
 };
@@ -24,7 +24,7 @@ pub struct Scene {
     pub camera: Camera,
     /// Parents come before their children.
     pub nodes: Vec<Node>,
-    pub reliefs: Vec<Relief>,
+    pub contents: Contents,
     pub space: FileSpace,
 }
 
@@ -53,9 +53,12 @@ impl FileSpace {
     }
 }
 
-/// The elevation grids in the current scene.
-#[derive(Resource)]
-pub struct Reliefs(pub Vec<Relief>);
+/// What the current scene's files hold besides meshes.
+#[derive(Default, Resource)]
+pub struct Contents {
+    pub reliefs: Vec<Relief>,
+    pub plates: Vec<PlateSummary>,
+}
 
 /// One entity to be.
 #[derive(Clone, Default)]
@@ -99,7 +102,7 @@ impl Node {
     pub fn part(parent: usize, part: &Part, offset: Vec3) -> Self {
         Self {
             parent: Some(parent),
-            name: Some(part.name.as_str().into()),
+            name: Some(part.name.clone()),
             mounting: Some(Affine3A::from_translation(offset) * part.model_from_part),
 
             ..Self::default()
@@ -122,24 +125,18 @@ impl Scene {
     }
 
     /// Each mesh that is not anchored, and where it is before anything moves.
-    pub fn placed_meshes(&self) -> impl Iterator<Item = (&Mesh, Affine3A)> {
+    pub fn placed_meshes(&self) -> Vec<(&Geometry, Affine3A)> {
         let mut matrices: Vec<Option<Affine3A>> = Vec::with_capacity(self.nodes.len());
-        self.nodes.iter().filter_map(move |node| {
+        let placed = self.nodes.iter().filter_map(move |node| {
             let parent = node
                 .parent
                 .map_or(node.anchor.is_none().then_some(Affine3A::IDENTITY), |parent| matrices[parent]);
             matrices.push(
                 parent.map(|parent| parent * node.mounting.unwrap_or_default() * node.transform.matrix()),
             );
-            Some((&node.mesh.as_ref()?.0, matrices[matrices.len() - 1]?))
-        })
-    }
-
-    pub fn bounds(&self) -> Bounds {
-        self.placed_meshes()
-            .map(|(mesh, place)| mesh.0.bounds().transformed(&place))
-            .filter(Bounds::is_finite)
-            .fold(Bounds::EMPTY, Bounds::union)
+            Some((&*node.mesh.as_ref()?.0.0, matrices[matrices.len() - 1]?))
+        });
+        placed.filter(|(geometry, place)| geometry.bounds().transformed(place).is_finite()).collect()
     }
 
     pub fn triangle_count(&self) -> u64 {
@@ -159,7 +156,7 @@ impl Scene {
         world.insert_resource(SceneSettings(self.settings));
         world.insert_resource(self.camera);
         world.insert_resource(self.space);
-        world.insert_resource(Reliefs(self.reliefs));
+        world.insert_resource(self.contents);
 
         let mut entities: Vec<Entity> = Vec::with_capacity(self.nodes.len());
         for node in self.nodes {

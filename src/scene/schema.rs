@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     ecs::{Anchor, Cycle, Motion, Orbit, Transform},
-    load::Axis,
+    load::{Axis, Plate},
     render::{Antialias, HiddenSurfaces},
     shade::{Shading, ToneMap},
     texture::ColorSpace,
@@ -54,6 +54,7 @@ pub struct EntityEntry {
     pub mesh: Option<Box<MeshEntry>>,
     pub segments: Option<Segments>,
     pub crease: Option<Crease>,
+    pub plate: Option<Plate>,
     pub model: Option<String>,
     pub copies: Option<Box<CopiesEntry>>,
     pub colors: Vec<Color>,

@@ -8,7 +8,8 @@ use serde::Deserialize;
 use super::{assets::Assets, values::*};
 use crate::{
     Result,
-    load::picture,
+    load::picture::{self, Alpha},
+    memory::cost,
     texture::{ColorSpace, Sky},
 };
 
@@ -43,13 +44,18 @@ impl SkyEntry {
             (intensity.map_or(1.0, |intensity| intensity.0), rotation.unwrap_or_default().0);
         let sky = match self {
             Self::Panorama { file, .. } => {
-                let decoded = assets
-                    .loader
-                    .open_for_scene(&assets.text.source, file)
-                    .and_then(|source| picture::decode(&source));
+                let decoded = assets.loader.open_for_scene(&assets.text.source, file).and_then(|source| {
+                    let header = picture::header(&source)?;
+                    let bytes =
+                        header.size.as_u64vec2().element_product() * cost::TEXEL + header.scratch_bytes;
+                    assets.loader.budget.claim(bytes, "this sky").map_err(|cause| source.error(cause))?;
+                    picture::decode(&source)
+                });
                 let decoded = decoded.map_err(|cause| assets.text.error_about_string(file, cause))?;
                 Sky::from_panorama(
-                    picture::texture(decoded, space, |color: Vec4| (color * intensity).with_w(1.0)),
+                    picture::texture(decoded, space, Alpha::Ignored, |color: Vec4| {
+                        (color * intensity).with_w(1.0)
+                    }),
                     rotation,
                 )
             }

@@ -26,8 +26,16 @@ pub const AMBIENT: Vec3 = Vec3::new(0.35, 0.35, 0.38);
 /// How a lone file's meshes are prepared.
 pub fn mesh_options(source: &Source, options: &SceneOptions) -> MeshOptions {
     let space = if source.extension() == "tri" { ColorSpace::Display } else { ColorSpace::Linear };
-    let relief = ReliefOptions { exaggeration: options.exaggeration, ..ReliefOptions::default() };
-    MeshOptions { space, relief, ..MeshOptions::default() }
+    let relief =
+        ReliefOptions { exaggeration: options.exaggeration, band: options.band, ..ReliefOptions::default() };
+    MeshOptions {
+        space,
+        relief,
+        crease: options.crease,
+        plate: options.plate,
+        millimetres: true,
+        ..MeshOptions::default()
+    }
 }
 
 pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
@@ -43,7 +51,7 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     for (number, part) in model.parts.iter().enumerate() {
         let is_same = |other: &Part| other.name == part.name && other.model_from_part == part.model_from_part;
         let continues = model.parts[..number].last().is_some_and(is_same);
-        let mut material = part.material.clone().unwrap_or_else(|| default_material(part));
+        let mut material = part.material(default_material(part));
         if part.geometry.topology == Topology::Points {
             material.line_width = point_size;
         }
@@ -54,6 +62,8 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
             ..Node::part(root, part, Vec3::ZERO)
         });
     }
+
+    scene.contents.plates.clone_from(&model.plates);
 
     match &model.kind {
         Kind::Solid => {
@@ -88,7 +98,7 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
             scene.camera.framing =
                 Some(Framing { azimuth: Some(15.0), elevation: Some(36.0), ..Framing::default() });
             add_legend(&mut scene, relief);
-            scene.reliefs.push(relief.clone());
+            scene.contents.reliefs.push(relief.clone());
         }
     }
     scene

@@ -7,12 +7,29 @@ use super::{
 use crate::{
     geometry::{Lens, Meshlet},
     simd::*,
+    texture::{Filter, Map},
 };
+
+/// Which samples of a surface count.
+#[derive(Clone, Copy)]
+pub struct AlphaTest {
+    /// The least alpha that passes.
+    pub threshold: f32,
+    /// Whether it reads the one texel at the sample. A filter would spread a low threshold's area
+    /// over the holes around it.
+    pub unfiltered: bool,
+}
+
+impl AlphaTest {
+    pub fn filtered(threshold: f32) -> Self {
+        Self { threshold, unfiltered: false }
+    }
+}
 
 /// One meshlet of a cut-out material.
 pub struct Cutout<'a, S: Simd> {
     surface: &'a Surface<'a>,
-    threshold: f32,
+    test: AlphaTest,
     fitted: Fitted,
     rays: Rays,
     tables: Tables,
@@ -27,7 +44,7 @@ impl<'a, S: Simd> Cutout<'a, S> {
     pub fn new(
         simd: S,
         surface: &'a Surface<'a>,
-        threshold: f32,
+        test: AlphaTest,
         meshlet: &Meshlet,
         lens: &Lens,
         tile_origin: glam::IVec2,
@@ -37,7 +54,7 @@ impl<'a, S: Simd> Cutout<'a, S> {
         tables.load(simd, surface, &fitted, &rays, meshlet);
         Self {
             surface,
-            threshold,
+            test,
             fitted,
             rays,
             tables,
@@ -62,6 +79,8 @@ impl<'a, S: Simd> Cutout<'a, S> {
     #[inline(always)]
     pub fn look_up(&mut self, simd: S, count: usize) {
         if let Some(map) = &self.surface.material.texture {
+            let unfiltered = self.test.unfiltered.then(|| Map { filter: Filter::Nearest, ..map.clone() });
+            let map = unfiltered.as_ref().unwrap_or(map);
             for (alpha, texels) in
                 self.alphas.iter_mut().zip(self.lookups.colors_and_alphas_at_places(simd, map, count))
             {
@@ -74,6 +93,6 @@ impl<'a, S: Simd> Cutout<'a, S> {
     #[inline(always)]
     pub fn solid(&self, packet: usize) -> u16 {
         // The slack is for the rounding of the filter's weights.
-        self.alphas[packet].simd_ge(self.threshold * 0.9999).to_bitmask() as u16
+        self.alphas[packet].simd_ge(self.test.threshold * 0.9999).to_bitmask() as u16
     }
 }

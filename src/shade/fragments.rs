@@ -39,8 +39,8 @@ pub struct Fragments<S: Simd> {
     pub kept: Floats<S>,
     /// What the surface gives off or reflects.
     pub added: Vectors<S>,
-    /// Makes the size an odd number of cache lines, so that a batch's packets do not share cache sets.
-    _spare: Floats<S>,
+    /// The triangle's own normal, on the side that is seen. Only inspections have it.
+    pub face_normal: Vectors<S>,
 }
 
 /// Where sixteen fragments lie in their triangles.
@@ -83,7 +83,7 @@ impl<S: Simd> Fragments<S> {
             roughness: zero,
             kept: zero,
             added: vector,
-            _spare: zero,
+            face_normal: vector,
             weights: Weights { second: zero, third: zero, per_area: zero },
         }
     }

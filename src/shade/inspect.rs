@@ -3,7 +3,7 @@
 use glam::{Vec3, Vec4};
 
 use super::{Lighting, Surface, fragments::Fragments};
-use crate::{simd::*, texture::Colors};
+use crate::{geometry::Topology, simd::*, texture::Colors};
 
 /// A view of one stage's results.
 #[derive(Clone, Copy, Debug, Eq, PartialEq)]
@@ -32,12 +32,11 @@ pub fn colors<S: Simd>(
     surface: &Surface,
     lighting: &Lighting,
     fragments: &Fragments<S>,
+    to_eye: Vectors<S>,
 ) -> Colors<S> {
     let (simd, distance) = (fragments.position.z.simd, -fragments.position.z);
-    let mut normal = Vectors::splat(simd, Vec3::ZERO);
-    if surface.has_normals() {
-        normal = fragments.normal.turned(&lighting.world_from_view.matrix3).normalize();
-    }
+    let normal = facing_normal(surface, fragments, to_eye.normalize());
+    let normal = normal.turned(&lighting.world_from_view.matrix3).normalize();
     // Squaring roughly undoes the picture's sRGB encoding.
     let rgb = match inspection {
         Inspection::Distances => {
@@ -57,4 +56,18 @@ pub fn colors<S: Simd>(
         }
     };
     Colors { rgb, alpha: fragments.base.alpha }
+}
+
+/// The shading normal, made to face the eye. It is not of unit length.
+#[inline(always)]
+fn facing_normal<S: Simd>(surface: &Surface, fragments: &Fragments<S>, to_eye: Vectors<S>) -> Vectors<S> {
+    let mut normal = fragments.normal;
+    if surface.geometry.topology == Topology::Triangles {
+        // A file's normals may disagree with its winding.
+        normal = normal * floats(to_eye.x.simd, 1.0).copysign(normal.dot(fragments.face_normal));
+    } else if !surface.has_normals() {
+        return to_eye;
+    }
+    // Near an outline, a smoothed or mapped normal can lean past the horizon. It stops just short.
+    normal + to_eye * (1e-3 - normal.dot(to_eye)).max(0.0)
 }

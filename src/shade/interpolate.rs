@@ -135,9 +135,10 @@ impl Interpolator<'_> {
         let z = corners.at(2, &fragments.weights);
         fragments.position = self.rays.point(fragments.ray, z);
         let (to_second, to_third) = (xyz(corners.to_second), xyz(corners.to_third));
-        if surface.shading == Shading::Flat {
+        if surface.shading == Shading::Flat || self.fitted.needs_face_normals {
             // Dividing by the area seen turns the normal to the eye, and brings any size near 1.
-            fragments.normal = (to_second.cross(to_third) * seen.per_area).normalize();
+            fragments.face_normal = (to_second.cross(to_third) * seen.per_area).normalize();
+            fragments.normal = fragments.face_normal;
         }
         if self.fitted.projector.is_some() {
             // Moving the ray by a pixel moves it this far across the triangle's plane.

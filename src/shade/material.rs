@@ -6,7 +6,7 @@ use glam::Vec3;
 use serde::Deserialize;
 
 use super::{Checker, Mapping};
-use crate::texture::Map;
+use crate::texture::{Map, Wrap};
 
 /// Where the lighting equation is evaluated, and which.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, Hash, PartialEq)]
@@ -58,6 +58,9 @@ pub struct Material {
     pub casts_shadow: bool,
     /// The width of wireframes, lines and points, in pixels.
     pub line_width: f32,
+    /// Brings it nearer in the depth test alone, by the width of this many pixels, so that it shows
+    /// over a surface that it lies flush with.
+    pub depth_bias: f32,
     /// Whether it only dresses up the scene, as edge lines do. It then keeps its own shading, and
     /// is left out of depths and masks.
     pub is_dressing: bool,
@@ -115,6 +118,7 @@ impl Default for Material {
             double_sided: false,
             casts_shadow: true,
             line_width: 1.0,
+            depth_bias: 0.0,
             is_dressing: false,
             effects: None,
         }
@@ -135,7 +139,9 @@ impl Material {
     }
 
     pub(crate) fn has_translucent_texture(&self) -> bool {
-        self.texture.as_ref().is_some_and(|map| map.texture.is_translucent())
+        self.texture
+            .as_ref()
+            .is_some_and(|map| map.texture.is_translucent() || map.wrap.contains(&Wrap::Border))
     }
 
     pub(super) fn needs_uvs(&self) -> bool {

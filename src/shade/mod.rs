@@ -23,7 +23,7 @@ mod survey;
 mod tables;
 mod tone;
 
-pub use cutout::Cutout;
+pub use cutout::{AlphaTest, Cutout};
 pub use displace::Displacement;
 pub use inspect::{DebugView, Inspection};
 pub use light::{LightKind, LightSource, Lighting, ViewLight, looking_along};

@@ -55,7 +55,10 @@ impl Planes {
     #[inline(never)]
     pub fn fit<S: Simd>(&mut self, simd: S, source: &Interpolator, meshlet: &Meshlet, reach: f32) -> bool {
         let Interpolator { surface, tables, rays, fitted } = *source;
-        if !surface.has_planes() || fitted.projector.is_some_and(|projector| !projector.is_linear()) {
+        if !surface.has_planes()
+            || fitted.needs_face_normals
+            || fitted.projector.is_some_and(|projector| !projector.is_linear())
+        {
             return false;
         }
         let reach = rays.step.abs() * reach;

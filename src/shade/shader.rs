@@ -122,6 +122,7 @@ impl<S: Simd> Shader<S> {
     #[inline(always)]
     pub fn begin_draw(&mut self, surface: &Surface, lighting: &Lighting) {
         self.fitted = Fitted::new(surface, surface.material.effects.is_some() || lighting.needs_positions());
+        self.fitted.needs_face_normals = lighting.inspection.is_some();
         (self.survey, self.light_known) = Default::default();
     }
 
@@ -294,7 +295,7 @@ impl<S: Simd> Shader<S> {
             self.output.store(
                 packet,
                 surface.blended,
-                inspect::colors(inspection, surface, lighting, fragments),
+                inspect::colors(inspection, surface, lighting, fragments, self.rays.to_eye(fragments.ray)),
             );
         }
     }

@@ -111,6 +111,7 @@ pub struct Fitted {
     mirrored: bool,
     /// Whether any stage reads where the fragments are.
     pub needs_positions: bool,
+    pub needs_face_normals: bool,
     /// Nothing if the material needs no texture coordinates.
     pub projector: Option<Projector>,
 }
@@ -129,6 +130,7 @@ impl Fitted {
             view_from_normal: if mirrored { -cofactors } else { cofactors },
             mirrored,
             needs_positions,
+            needs_face_normals: false,
             projector,
         }
     }

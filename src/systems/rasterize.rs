@@ -7,7 +7,7 @@ use super::SHARED_FROM;
 use crate::{
     ecs::*,
     render::{Draw, Frame},
-    shade::{Inspection, Material},
+    shade::{AlphaTest, Inspection, Material},
 };
 
 /// The memory of the last frame's draws. It is empty between frames, when nothing can be borrowed.
@@ -34,6 +34,7 @@ pub fn rasterize(
                 material,
                 world_from_model: &global.world_from_model,
                 blended,
+                cutout: material.cutout.map(AlphaTest::filtered),
                 turn,
                 overlay,
                 shown,
@@ -44,14 +45,19 @@ pub fn rasterize(
     ));
     rasterizer.0.render(&frame_of(&settings, &lists, &draws), &mut frame_buffer.0);
     if survey.depths || survey.normals {
-        let Survey { depths, normals, size, distances, directions, entities } = &mut *survey;
+        let Survey { depths, normals, least_alpha, size, distances, directions, entities } = &mut *survey;
         *size = frame_buffer.0.size();
         entities.clear();
         entities.extend(lists.entries[lists.camera_draws()].iter().map(|entry| entry.entity));
-        // Translucent things write no depth, and edges that are drawn over a mesh are not part of it.
-        for draw in draws.iter_mut().filter(|draw| draw.blended || draw.overlay || draw.material.is_dressing)
-        {
-            draw.shown = 0;
+        for draw in &mut draws {
+            // Edges that are drawn over a mesh are not part of it, and neither is its ground shadow.
+            let shadow_only = draw.material.effects.as_ref().is_some_and(|effects| effects.shadow_only);
+            if draw.overlay || draw.material.is_dressing || shadow_only {
+                draw.shown = 0;
+            }
+            if std::mem::take(&mut draw.blended) {
+                draw.cutout = draw.cutout.or(Some(AlphaTest { threshold: *least_alpha, unfiltered: true }));
+            }
         }
         let frame = frame_of(&settings, &lists, &draws);
         for (wanted, inspection, numbers) in

@@ -5,7 +5,10 @@ use glam::Affine3A;
 use rayon::prelude::*;
 
 use super::{SHARED_FROM, scoreboard::Scoreboard};
-use crate::{ecs::*, geometry::Bounds};
+use crate::{
+    ecs::*,
+    geometry::{Bounds, Subject},
+};
 
 type Still = Query<
     'static,
@@ -68,7 +71,7 @@ pub fn transform(
         let meshes: Vec<_> = placed.map(|(global, mesh)| (&*mesh.0, global.world_from_model)).collect();
         if !meshes.is_empty() {
             camera.framing = None;
-            framing.fit(&mut camera, viewport.0, &meshes);
+            framing.fit(&mut camera, viewport.0, &Subject::new(&meshes));
         }
     }
     let matrix = |anchor: Anchor| anchor.world_from_anchor(&camera, viewport.0.as_vec2());

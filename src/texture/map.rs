@@ -18,6 +18,8 @@ pub enum Wrap {
     Clamp,
     /// The picture again, every other copy mirrored.
     Mirror,
+    /// Nothing: transparent black.
+    Border,
 }
 
 impl Wrap {
@@ -26,7 +28,7 @@ impl Wrap {
     pub(super) fn fold<S: Simd>(self, coordinate: Floats<S>) -> Floats<S> {
         match self {
             Self::Repeat => coordinate - coordinate.floor(),
-            Self::Clamp => coordinate.saturate(),
+            Self::Clamp | Self::Border => coordinate.saturate(),
             Self::Mirror => 1.0 - (coordinate - (coordinate * 0.5).floor() * 2.0 - 1.0).abs(),
         }
     }
@@ -37,7 +39,7 @@ impl Wrap {
         let (zero, one) = (floats(coordinate.simd, 0.0), floats(coordinate.simd, 1.0));
         match self {
             Self::Repeat => one,
-            Self::Clamp => coordinate.simd_eq(coordinate.saturate()).select(one, zero),
+            Self::Clamp | Self::Border => coordinate.simd_eq(coordinate.saturate()).select(one, zero),
             Self::Mirror => one.copysign(1.0 - (coordinate - (coordinate * 0.5).floor() * 2.0)),
         }
     }

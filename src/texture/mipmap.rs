@@ -193,14 +193,17 @@ impl Texture {
         places.map(move |at| ((at.as_vec2() + 0.5) / level.size.as_vec2(), self.texel(level, at)))
     }
 
-    /// `color`, or white, with its alpha from `mask`: that picture's own alpha, or else its grey.
-    pub(crate) fn masked(color: Option<&Self>, mask: &Self) -> Self {
-        let size = color.map_or(mask.size(), |color| color.size().max(mask.size()));
+    /// A texture of `size` whose texels `mix` makes from those of two others. One that is missing is white.
+    pub(crate) fn combined(
+        size: UVec2,
+        sources: [Option<&Self>; 2],
+        mix: impl Fn(Vec4, Vec4) -> Vec4 + Sync,
+    ) -> Self {
         Self::from_fn(size, |x, y| {
             let at = (UVec2::new(x, y).as_vec2() + 0.5) / size.as_vec2();
-            color
-                .map_or(Vec4::ONE, |color| color.bilinear(at))
-                .with_w(mask.bilinear(at)[if mask.translucent { 3 } else { 0 }])
+            let [first, second] =
+                sources.map(|source| source.map_or(Vec4::ONE, |source| source.bilinear(at)));
+            mix(first, second)
         })
     }
 

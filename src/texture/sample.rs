@@ -138,6 +138,11 @@ impl<S: Simd> Sampler<S> {
                 area = (area / (taps * taps)).max(across.min(down));
                 weight = active.select(weight / taps, floats(simd, 0.0));
             }
+            for (wrap, coordinate) in [(wrap[0], u), (wrap[1], v)] {
+                if wrap == Wrap::Border {
+                    weight = coordinate.simd_eq(coordinate.saturate()).select(weight, floats(simd, 0.0));
+                }
+            }
             // A float's bits are a piecewise linear logarithm, here with 24 bits of fraction. It is
             // within 0.04 of a level.
             let most = if filter == Filter::Nearest { 0 } else { (last_level as i32) << 24 };

@@ -20,7 +20,7 @@ pub fn screenshot(engine: &mut Engine) -> String {
     saved.unwrap_or_else(|error| error.to_string())
 }
 
-/// Names the opaque entity at a pixel.
+/// Names the entity at a pixel.
 pub fn pick(engine: &mut Engine, pixel: UVec2) -> String {
     let asked = std::mem::replace(&mut engine.world.resource_mut::<Survey>().depths, true);
     let size = engine.render(engine.world.resource::<Clock>().seconds).size();
@@ -31,7 +31,7 @@ pub fn pick(engine: &mut Engine, pixel: UVec2) -> String {
         Some((Some(entity), depth)) => {
             format!("{}, at a depth of {depth:.3}", path_of(&engine.world, entity))
         }
-        _ => "nothing opaque is there".into(),
+        _ => "nothing is there".into(),
     }
 }
 
@@ -87,6 +87,6 @@ mod tests {
     fn a_click_names_what_is_under_it() {
         let mut engine = engine("camera: (position: (0, 0, 4.5), projection: Orthographic(height: 4)),");
         assert!(pick(&mut engine, UVec2::new(32, 24)).starts_with("box, "));
-        assert_eq!(pick(&mut engine, UVec2::new(2, 999)), "nothing opaque is there");
+        assert_eq!(pick(&mut engine, UVec2::new(2, 999)), "nothing is there");
     }
 }

@@ -11,7 +11,10 @@ use clap::Args;
 use super::frames::Numbered;
 use crate::{
     Engine, Error, Result, Survey,
-    cli::{Failure, parsers::positive},
+    cli::{
+        Failure,
+        parsers::{positive, share},
+    },
     ecs::objects,
     error::complain,
     load::has_extension,
@@ -36,6 +39,9 @@ pub struct MeasureOptions {
     /// frames, in a file with `ids` in place of the number
     #[arg(long, value_name = "M.png")]
     mask: Option<PathBuf>,
+    /// A surface counts in these where its alpha is at least this
+    #[arg(long, value_name = "ALPHA", default_value = "0.05", value_parser = share)]
+    alpha_threshold: f32,
 }
 
 impl MeasureOptions {
@@ -91,6 +97,7 @@ impl<'a> Measurer<'a> {
         options.check(picture, numbered).map_err(|cause| Failure::Usage(cause.into()))?;
         options.paths().try_for_each(|path| Destination::new(path, inputs).map(drop))?;
         let mut survey = engine.world.resource_mut::<Survey>();
+        survey.least_alpha = options.alpha_threshold;
         (survey.depths, survey.normals) =
             (options.depth.is_some() || options.mask.is_some(), options.normals.is_some());
 

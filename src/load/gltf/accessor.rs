@@ -1,13 +1,37 @@
 //! Typed views of a buffer, read by their own component type, so that quantized meshes work.
 
-use glam::Vec4;
-use gltf::json::{
-    Accessor, Index,
-    accessor::ComponentType::{self, *},
-    validation::Checked::Valid,
+use self::Component::*;
+use super::{
+    container::Document,
+    schema::{Accessor, Whole},
 };
+use glam::Vec4;
 
-use super::{container::Document, entry};
+#[derive(Clone, Copy)]
+enum Component {
+    I8,
+    U8,
+    I16,
+    U16,
+    U32,
+    F32,
+}
+
+impl Component {
+    /// From OpenGL's number for it.
+    fn of(Whole(code): Whole) -> Option<Self> {
+        let codes = [(5120, I8), (5121, U8), (5122, I16), (5123, U16), (5125, U32), (5126, F32)];
+        codes.into_iter().find(|(own, _)| *own == code).map(|(_, component)| component)
+    }
+
+    fn size(self) -> usize {
+        match self {
+            I8 | U8 => 1,
+            I16 | U16 => 2,
+            U32 | F32 => 4,
+        }
+    }
+}
 
 /// An accessor whose every element is known to lie within its bytes.
 pub struct Reader<'a> {
@@ -15,7 +39,7 @@ pub struct Reader<'a> {
     /// Empty if every element is zero.
     bytes: &'a [u8],
     stride: usize,
-    component: ComponentType,
+    component: Component,
     components: usize,
     normalized: bool,
     /// The rising indices of the elements that are replaced, and their replacements.
@@ -23,76 +47,47 @@ pub struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(document: &'a Document, index: Index<Accessor>) -> Result<Self, String> {
-        let accessor = entry(&document.root.accessors, index, "accessor")?;
-        let (Valid(component), Valid(kind)) = (accessor.component_type, accessor.type_) else {
-            return Err(format!("accessor {index} has an unknown type"));
+    pub fn new(document: &'a Document, index: Whole) -> Result<Self, String> {
+        let accessor = index.entry(&document.root.accessors, "accessor")?;
+        let unknown = || format!("accessor {index} has an unknown type");
+        let components = match accessor.kind.as_str() {
+            "SCALAR" => 1,
+            "VEC2" => 2,
+            "VEC3" => 3,
+            "VEC4" => 4,
+            "MAT4" => 16,
+            _ => return Err(unknown()),
         };
-        let offset = |offset: gltf::json::validation::USize64| offset.0 as usize;
-        let within = |view, offset: usize, count: usize, component: ComponentType, components: usize| {
-            let (size, (bytes, stride)) = (component.size() * components, document.view(view)?);
+        let dense = |place: &Accessor, Whole(count): Whole, component_type: Whole, components: usize| {
+            let component = Component::of(component_type).ok_or_else(unknown)?;
+            let normalized = accessor.normalized;
+            let zeros =
+                Self { count, bytes: &[], stride: 0, component, components, normalized, sparse: None };
+            let Some(view) = place.buffer_view else { return Ok(zeros) };
+            let (bytes, stride) = document.view(view)?;
+            let size = component.size() * components;
             let stride = stride.unwrap_or(size);
             let end =
                 count.checked_sub(1).map_or(Some(0), |last| last.checked_mul(stride)?.checked_add(size));
-            let bytes = end.and_then(|end| bytes.get(offset..)?.get(..end)).ok_or_else(|| {
+            let bytes = end.and_then(|end| bytes.get(place.byte_offset.0..)?.get(..end));
+            let bytes = bytes.ok_or_else(|| {
                 format!("accessor {index} has {count} elements, more than its buffer view holds")
             })?;
-            Ok::<_, String>(Self {
-                count,
-                bytes,
-                stride,
-                component,
-                components,
-                normalized: accessor.normalized,
-                sparse: None,
-            })
+            Ok::<_, String>(Self { bytes, stride, ..zeros })
         };
 
-        let (count, components) = (accessor.count.0 as usize, kind.multiplicity());
-        let mut reader = match accessor.buffer_view {
-            Some(view) => {
-                within(view, accessor.byte_offset.map_or(0, offset), count, component.0, components)?
-            }
-            None => Self {
-                count,
-                bytes: &[],
-                stride: 0,
-                component: component.0,
-                components,
-                normalized: false,
-                sparse: None,
-            },
-        };
+        let mut reader = dense(accessor, accessor.count, accessor.component_type, components)?;
         if let Some(sparse) = &accessor.sparse {
-            let (Valid(index_type), replaced) = (sparse.indices.component_type, sparse.count.0 as usize)
-            else {
-                return Err(format!("accessor {index} has sparse indices of an unknown type"));
-            };
-            let indices = within(
-                sparse.indices.buffer_view,
-                offset(sparse.indices.byte_offset),
-                replaced,
-                index_type.0,
-                1,
-            )?;
-            reader.sparse = Some(Box::new([
-                indices,
-                within(
-                    sparse.values.buffer_view,
-                    offset(sparse.values.byte_offset),
-                    replaced,
-                    component.0,
-                    components,
-                )?,
-            ]));
+            let indices = dense(&sparse.indices, sparse.count, sparse.indices.component_type, 1)?;
+            let values = dense(&sparse.values, sparse.count, accessor.component_type, components)?;
+            reader.sparse = Some(Box::new([indices, values]));
         }
         Ok(reader)
     }
 
-    /// Whether its count is backed by bytes, and so is no larger than the file.
+    /// Whether anything but zeros is stored for it.
     pub fn is_stored(&self) -> bool {
-        !self.bytes.is_empty()
-            || self.sparse.as_ref().is_some_and(|sparse| sparse[0].count >= self.count / 1000)
+        !self.bytes.is_empty() || self.sparse.is_some()
     }
 
     pub fn components(&self) -> usize {

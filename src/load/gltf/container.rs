@@ -1,117 +1,95 @@
 //! The JSON of a glTF file, and the bytes that it refers to.
 
-use std::borrow::Cow;
+use std::{borrow::Cow, collections::HashMap, path::PathBuf};
 
 use base64::{Engine, engine::general_purpose::STANDARD_NO_PAD};
-use gltf::json::{Index, Root, buffer::View};
 use percent_encoding::percent_decode_str;
-use serde::Deserialize;
-use serde_json::Value;
+use serde::de::DeserializeOwned;
 
-use super::entry;
+use super::{
+    extensions,
+    schema::{Preamble, Root, Whole},
+};
 use crate::{
-    Error, Result,
+    Result,
     load::{Loader, Source},
 };
 
-/// Required extensions that are read.
-const SUPPORTED: [&str; 8] = [
-    "EXT_mesh_gpu_instancing",
-    "EXT_texture_webp",
-    "KHR_lights_punctual",
-    "KHR_materials_emissive_strength",
-    "KHR_materials_pbrSpecularGlossiness",
-    "KHR_materials_unlit",
-    "KHR_mesh_quantization",
-    "KHR_texture_transform",
-];
-
-/// The parts whose extensions matter, as plain JSON.
-#[derive(Default, Deserialize)]
-#[serde(default, rename_all = "camelCase")]
-pub struct Loose {
-    asset: Value,
-    extensions_required: Vec<String>,
-    pub materials: Value,
-    pub nodes: Value,
-    pub samplers: Value,
-    pub textures: Value,
-}
+/// The memory that one value of JSON takes once it is parsed.
+const VALUE_BYTES: u64 = 128;
 
 pub struct Document<'a> {
     pub root: Root,
-    pub loose: Loose,
-    /// A buffer that cannot be had is an error only if something needs it.
-    buffers: Vec<Result<Cow<'a, [u8]>, String>>,
+    /// Each buffer's place in `contents`. One that cannot be had is an error only if something needs it.
+    buffers: Vec<Result<usize, String>>,
+    contents: Vec<Cow<'a, [u8]>>,
 }
 
 impl<'a> Document<'a> {
     pub fn read(source: &'a Source, loader: &mut Loader) -> Result<Self> {
         let (json, binary) =
             if source.bytes.starts_with(b"glTF") { split_glb(source)? } else { (&source.bytes[..], None) };
+        // Most of a long text is data URIs, which do not grow.
+        let marks = memchr::memchr3_iter(b',', b'{', b'[', json).count() as u64;
+        let bytes = source.bytes.len() as u64 + 2 * json.len() as u64 + marks * VALUE_BYTES;
+        loader.budget.claim(bytes, "its JSON").map_err(|cause| source.error(cause))?;
         let json = Source::from_bytes(&source.path, json.to_vec()).into_text()?;
-        // A GLB's JSON is padded, by some writers with zeros.
-        let json = &json.bytes[..json.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
-        let malformed =
-            |fault: serde_json::Error| source.error_at(fault.line(), format_args!("not valid glTF: {fault}"));
 
-        let loose: Loose = serde_json::from_slice(json).map_err(malformed)?;
-        if loose.asset["version"].as_str().is_some_and(|version| !version.starts_with('2')) {
-            return Err(
-                source.error(format_args!("this is glTF {}; convert it to glTF 2.0", loose.asset["version"]))
-            );
+        let preamble: Preamble = parse(&json)?;
+        if preamble.asset["version"].as_str().is_some_and(|version| !version.starts_with('2')) {
+            let version = &preamble.asset["version"];
+            return Err(source.error(format_args!("this is glTF {version}; convert it to glTF 2.0")));
         }
-        for name in loose.extensions_required.iter().filter(|name| !SUPPORTED.contains(&name.as_str())) {
-            match &name[..] {
-                _ if name.starts_with("KHR_materials_") => {
-                    loader.warn(source.error(format_args!("{name} is not drawn in full")))
-                }
-                "KHR_texture_basisu" => {}
-                "KHR_draco_mesh_compression" => return Err(undecoded(source, name, "Draco")),
-                "EXT_meshopt_compression" | "KHR_meshopt_compression" => {
-                    return Err(undecoded(source, name, "meshopt"));
-                }
-                _ => {
-                    return Err(source.error(format_args!(
-                        "it requires the extension {name}, which Rastrum does not have; export it without"
-                    )));
-                }
+        extensions::check(&preamble, source, loader)?;
+        let root: Root = parse(&json)?;
+
+        let mut contents = vec![Cow::Borrowed(binary.unwrap_or_default())];
+        let mut files = HashMap::new();
+        let mut fetch = |uri: &str| {
+            if is_data(uri) {
+                contents.push(data(uri, source)?.into());
+                return Ok(contents.len() - 1);
             }
-        }
-        let root: Root = serde_json::from_slice(json).map_err(malformed)?;
+            let path = file(uri, source, loader)?;
+            let real = std::fs::canonicalize(&path).unwrap_or(path.clone());
+            if let Some(&place) = files.get(&real) {
+                return Ok(place);
+            }
+            let length = path.metadata().map_or(0, |metadata| metadata.len());
+            loader.budget.claim(length, path.display()).map_err(|cause| source.error(cause))?;
+            contents.push(loader.open(&path)?.bytes);
+            files.insert(real, contents.len() - 1);
+            Ok(contents.len() - 1)
+        };
         let buffers = root.buffers.iter().map(|buffer| match (&buffer.uri, binary) {
-            (Some(uri), _) => {
-                fetch(uri, source, loader).map(|file| file.bytes).map_err(|error| error.to_string())
-            }
-            (None, Some(binary)) => Ok(Cow::Borrowed(binary)),
+            (Some(uri), _) => fetch(uri).map_err(|error: crate::Error| error.to_string()),
+            (None, Some(_)) => Ok(0),
             (None, None) => Err("a buffer has no `uri`, and the file has no binary chunk".into()),
         });
-        Ok(Self { buffers: buffers.collect(), root, loose })
+        Ok(Self { buffers: buffers.collect(), root, contents })
     }
 
     /// The bytes of a buffer view, and its stride if it has one.
-    pub fn view(&self, index: Index<View>) -> Result<(&[u8], Option<usize>), String> {
-        let view = entry(&self.root.buffer_views, index, "buffer view")?;
-        entry(&self.root.buffers, view.buffer, "buffer")?;
-        let buffer = self.buffers[view.buffer.value()].as_ref()?;
-        let (start, length) =
-            (view.byte_offset.map_or(0, |offset| offset.0 as usize), view.byte_length.0 as usize);
-        let bytes = buffer.get(start..).and_then(|rest| rest.get(..length));
-        let past_end = || {
-            format!(
-                "buffer view {index} has {length} bytes from offset {start}, but its buffer ends at {}; it may be cut short",
-                buffer.len()
-            )
-        };
-        Ok((
-            bytes.ok_or_else(past_end)?,
-            view.byte_stride.map(|stride| stride.0).filter(|&stride| stride > 0),
-        ))
+    pub fn view(&self, index: Whole) -> Result<(&[u8], Option<usize>), String> {
+        let view = index.entry(&self.root.buffer_views, "buffer view")?;
+        let buffer = &self.contents[view.buffer.entry(&self.buffers, "buffer")?.clone()?];
+        let (Whole(start), Whole(length)) = (view.byte_offset, view.byte_length);
+        let bytes = buffer.get(start..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
+            let end = format!("its buffer ends at {}; it may be cut short", buffer.len());
+            format!("buffer view {index} has {length} bytes from offset {start}, but {end}")
+        })?;
+        Ok((bytes, Some(view.byte_stride.0).filter(|&stride| stride > 0)))
     }
 }
 
-fn undecoded(source: &Source, extension: &str, name: &str) -> Error {
-    source.error(format_args!("its meshes are compressed with {name} ({extension}), which Rastrum does not decode; unpack it first, for example with `gltf-transform copy IN OUT`"))
+fn parse<T: DeserializeOwned>(json: &Source) -> Result<T> {
+    // A GLB's JSON is padded, by some writers with zeros.
+    let text = &json.bytes[..json.bytes.iter().rposition(|&byte| byte != 0).map_or(0, |last| last + 1)];
+    // Of two equal keys the later counts (section 2.7). Only untyped JSON reads them so.
+    let untyped = || serde_json::from_slice(text).and_then(serde_json::from_value).ok();
+    serde_json::from_slice(text).or_else(|fault| {
+        untyped().ok_or_else(|| json.error_at(fault.line(), format_args!("not valid glTF: {fault}")))
+    })
 }
 
 /// The JSON chunk and the binary chunk.
@@ -136,20 +114,23 @@ fn split_glb(source: &Source) -> Result<(&[u8], Option<&[u8]>)> {
     ))
 }
 
-/// What a URI holds or names.
-pub fn fetch(uri: &str, model: &Source, loader: &mut Loader) -> Result<Source> {
-    if let Some((kind, data)) = uri.strip_prefix("data:").and_then(|rest| rest.split_once(',')) {
-        let bytes = match kind.ends_with("base64") {
-            true => STANDARD_NO_PAD
-                .decode(data.trim_end_matches('='))
-                .map_err(|cause| model.error(format_args!("a data URI is malformed: {cause}")))?,
-            false => percent_decode_str(data).collect(),
-        };
-        return Ok(Source::from_bytes(&model.path, bytes));
+pub fn is_data(uri: &str) -> bool {
+    uri.starts_with("data:")
+}
+
+/// What a data URI holds.
+pub fn data(uri: &str, model: &Source) -> Result<Vec<u8>> {
+    let (kind, text) = uri.split_once(',').unwrap_or_default();
+    if !kind.ends_with("base64") {
+        return Ok(percent_decode_str(text).collect());
     }
+    let bytes = STANDARD_NO_PAD.decode(text.trim_end_matches('='));
+    bytes.map_err(|cause| model.error(format_args!("a data URI is malformed: {cause}")))
+}
+
+/// The side file that any other URI names.
+pub fn file(uri: &str, model: &Source, loader: &mut Loader) -> Result<PathBuf> {
     // Some writers do not escape their names.
-    let find = |name: &str| loader.find_side_file(&model.path, &model.path, name);
-    let path =
-        find(&percent_decode_str(uri).decode_utf8_lossy()).or_else(|error| find(uri).or(Err(error)))?;
-    loader.open(&path)
+    let mut find = |name: &str| loader.find_side_file(&model.path, &model.path, name);
+    find(&percent_decode_str(uri).decode_utf8_lossy()).or_else(|error| find(uri).or(Err(error)))
 }

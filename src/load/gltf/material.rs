@@ -3,30 +3,35 @@
 use std::{collections::HashMap, path::PathBuf, sync::Arc};
 
 use glam::{Affine2, Vec2, Vec3, Vec4};
-use gltf::json::Index;
 use serde_json::Value;
 
 use super::{
-    container::{Document, fetch},
-    entry,
+    container::{Document, data, file, is_data},
+    schema::Whole,
 };
 use crate::{
     Result,
-    load::{Loader, Source},
+    load::{Loader, Source, picture::Alpha},
     shade::{Effects, Material, Shading},
     texture::{ColorSpace, Filter, Map, Texture, Wrap},
 };
+
+/// A material, and what the primitives that have it must know.
+pub struct Shaded {
+    pub material: Material,
+    /// The set of texture coordinates that it uses.
+    pub uv_set: usize,
+    /// Whether every alpha is to be ignored, that of vertex colours too.
+    pub is_opaque: bool,
+}
 
 pub struct Materials<'a> {
     document: &'a Document<'a>,
     source: &'a Source,
     loader: &'a mut Loader,
     space: ColorSpace,
-    /// Each material so far, with the set of texture coordinates that it uses.
-    known: HashMap<usize, (Material, u32)>,
-    images: HashMap<(u64, ColorSpace, bool), Option<Arc<Texture>>>,
     /// The set of the material being read: that of its first texture.
-    uv_set: Option<u32>,
+    uv_set: Option<usize>,
 }
 
 impl<'a> Materials<'a> {
@@ -36,21 +41,29 @@ impl<'a> Materials<'a> {
         loader: &'a mut Loader,
         space: ColorSpace,
     ) -> Self {
-        Self { document, source, loader, space, known: HashMap::new(), images: HashMap::new(), uv_set: None }
+        Self { document, source, loader, space, uv_set: None }
     }
 
-    pub fn get(&mut self, index: Option<usize>) -> Result<(Option<Material>, u32), String> {
-        let Some(index) = index else { return Ok((None, 0)) };
-        entry(&self.document.root.materials, Index::new(index as u32), "material")?;
-        if !self.known.contains_key(&index) {
-            self.uv_set = None;
-            let material = self.read(&self.document.loose.materials[index]);
-            self.known.insert(index, (material, self.uv_set.unwrap_or(0)));
+    pub fn read_all(
+        mut self,
+        indices: impl Iterator<Item = Whole>,
+    ) -> Result<HashMap<Whole, Shaded>, String> {
+        let mut all = HashMap::new();
+        for index in indices {
+            let json = index.entry(&self.document.root.materials, "material")?;
+            all.entry(index).or_insert_with(|| {
+                let material = self.read(json);
+                let is_opaque = !matches!(json["alphaMode"].as_str(), Some("MASK" | "BLEND"));
+                Shaded { material, uv_set: self.uv_set.take().unwrap_or(0), is_opaque }
+            });
         }
-        Ok((Some(self.known[&index].0.clone()), self.known[&index].1))
+        Ok(all)
     }
 
     fn read(&mut self, json: &Value) -> Material {
+        if number(&json["occlusionTexture"]["strength"], 1.0) != 1.0 {
+            self.loader.warn(self.source.error("the `strength` of its occlusion maps is taken as 1"));
+        }
         let (pbr, extensions, space) = (&json["pbrMetallicRoughness"], &json["extensions"], self.space);
         let glossy = &extensions["KHR_materials_pbrSpecularGlossiness"];
         let (factor, texture) = if glossy.is_object() {
@@ -101,33 +114,28 @@ impl<'a> Materials<'a> {
     }
 
     fn map(&mut self, info: &Value, space: ColorSpace, alpha: bool) -> Option<Map> {
-        let (loose, index) = (&self.document.loose, info["index"].as_u64()? as usize);
-        let (texture, moved) = (&loose.textures[index], &info["extensions"]["KHR_texture_transform"]);
-        let uv_set = moved["texCoord"].as_u64().or(info["texCoord"].as_u64()).unwrap_or(0) as u32;
-        if *self.uv_set.get_or_insert(uv_set) != uv_set {
-            self.loader.warn(
-                self.source.error(format_args!(
-                    "texture {index} is left out, as it uses a second set of coordinates"
-                )),
-            );
-            return None;
-        }
-        let Some(image) =
-            texture["extensions"]["EXT_texture_webp"]["source"].as_u64().or(texture["source"].as_u64())
-        else {
-            let cause = "it is missing, or is KTX2 (KHR_texture_basisu), which Rastrum does not decode; convert it to PNG or JPEG";
-            self.loader.warn(self.source.error(format_args!("texture {index} is left out: {cause}")));
-            return None;
+        let root = &self.document.root;
+        let index = Whole::of(info.get("index")?)?;
+        let texture = &root.textures[index.0];
+        let moved = &info["extensions"]["KHR_texture_transform"];
+        let uv_set = Whole::of(&moved["texCoord"]).or(Whole::of(&info["texCoord"])).unwrap_or_default().0;
+        let image =
+            Whole::of(&texture["extensions"]["EXT_texture_webp"]["source"]).or(Whole::of(&texture["source"]));
+        let left_out = |cause: &str| self.source.error(format_args!("texture {index} is left out: {cause}"));
+        let loaded = match image {
+            _ if *self.uv_set.get_or_insert(uv_set) != uv_set => {
+                Err(left_out("it uses a second set of coordinates"))
+            }
+            Some(image) => self.image(image, space, if alpha { Alpha::Exact } else { Alpha::Ignored }),
+            None => Err(left_out(
+                "it is missing, or is KTX2 (KHR_texture_basisu), AVIF or DDS; convert it to PNG",
+            )),
         };
-        if !self.images.contains_key(&(image, space, alpha)) {
-            let loaded = self.image(image).and_then(|file| self.loader.texture(&file, space, alpha));
-            self.images
-                .insert((image, space, alpha), loaded.map_err(|warning| self.loader.warn(warning)).ok());
-        }
+        let loaded = loaded.map_err(|warning| self.loader.warn(warning)).ok()?;
 
-        let sampler =
-            texture["sampler"].as_u64().map_or(&Value::Null, |index| &loose.samplers[index as usize]);
-        let wrap = ["wrapS", "wrapT"].map(|axis| match sampler[axis].as_u64() {
+        let sampler = Whole::of(&texture["sampler"]).map_or(&Value::Null, |index| &root.samplers[index.0]);
+        let code = |name: &str| Whole::of(&sampler[name]).map(|code| code.0);
+        let wrap = ["wrapS", "wrapT"].map(|axis| match code(axis) {
             Some(33071) => Wrap::Clamp,
             Some(33648) => Wrap::Mirror,
             _ => Wrap::Repeat,
@@ -140,29 +148,34 @@ impl<'a> Materials<'a> {
             -number(&moved["rotation"], 0.0),
             pair("offset", Vec4::ZERO),
         );
-        let filter = if sampler["magFilter"] == 9728 { Filter::Nearest } else { Filter::Trilinear };
-        Some(Map {
-            texture: self.images[&(image, space, alpha)].clone()?,
-            transform: flip * own * flip,
-            wrap,
-            filter,
-        })
+        let filter = if code("magFilter") == Some(9728) { Filter::Nearest } else { Filter::Trilinear };
+        Some(Map { texture: loaded, transform: flip * own * flip, wrap, filter })
     }
 
-    fn image(&mut self, index: u64) -> Result<Source> {
-        let fault = |cause| self.source.error(format_args!("image {index}: {cause}"));
-        let image = entry(&self.document.root.images, Index::new(index as u32), "image").map_err(fault)?;
-        let mut file = match (&image.uri, image.buffer_view) {
-            (Some(uri), _) => fetch(uri, self.source, self.loader)?,
-            (None, Some(view)) => {
-                Source::from_bytes(&self.source.path, self.document.view(view).map_err(fault)?.0.to_vec())
+    /// Images that name one file, or the same bytes of a buffer, share one texture.
+    fn image(&mut self, index: Whole, space: ColorSpace, alpha: Alpha) -> Result<Arc<Texture>> {
+        let Self { document, source, .. } = *self;
+        let fault = |cause| source.error(format_args!("image {index}: {cause}"));
+        let named =
+            |name: &dyn std::fmt::Display| PathBuf::from(format!("{} (image {name})", source.path.display()));
+        let image = index.entry(&document.root.images, "image").map_err(fault)?;
+        let embedded = |bytes: Vec<u8>| Source::from_bytes(&named(&index), bytes);
+        match (&image.uri, image.buffer_view) {
+            (Some(uri), _) if is_data(uri) => {
+                self.loader.texture(&named(&index), space, alpha, |_| data(uri, source).map(embedded))
             }
-            (None, None) => return Err(fault("it has no data".into())),
-        };
-        if file.path == self.source.path {
-            file.path = PathBuf::from(format!("{} (image {index})", file.path.display()));
+            (Some(uri), _) => {
+                let path = file(uri, source, self.loader)?;
+                self.loader.file_texture(&path, space, alpha)
+            }
+            (None, Some(view)) => {
+                let (bytes, _) = document.view(view).map_err(fault)?;
+                let view = &document.root.buffer_views[view.0];
+                let place = format!("at {} {} {}", view.buffer, view.byte_offset, view.byte_length);
+                self.loader.texture(&named(&place), space, alpha, |_| Ok(embedded(bytes.to_vec())))
+            }
+            (None, None) => Err(fault("it has no data".into())),
         }
-        Ok(file)
     }
 }
 

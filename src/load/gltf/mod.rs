@@ -1,89 +1,156 @@
-//! glTF 2.0 and GLB. The file is read without the crate's validation, which refuses a whole model
-//! for one small fault; each index is checked where it is used.
+//! glTF 2.0 and GLB. One small fault does not cost the whole model: each index is checked where it
+//! is used.
 
 mod accessor;
 mod container;
+mod extensions;
 mod material;
 mod nodes;
 mod primitive;
+mod schema;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet, hash_map::Entry};
 
-use gltf::json::Index;
+use glam::{DAffine3, DMat4};
 
-use self::{container::Document, material::Materials, primitive::Pose};
+use self::{
+    container::Document,
+    material::{Materials, Shaded},
+    nodes::{Instances, Placed, Tree},
+    primitive::Pose,
+    schema::{Node, Root, Whole},
+};
 use super::{
     Loader, MeshOptions, Model, Part, Source,
-    model::{check_entities, check_triangles},
+    model::{check_entities, claim_parts, origin_for, part_name},
 };
 use crate::Result;
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
+    let fault = |cause: String| source.error(cause);
     let document = Document::read(&source, loader)?;
-    read(&document, &source, loader, options).map_err(|cause| source.error(cause))
-}
+    let root = &document.root;
+    let tree = Tree::walk(root).map_err(fault)?;
+    claim(&document, &tree, loader).map_err(fault)?;
 
-fn read(
-    document: &Document,
-    source: &Source,
-    loader: &mut Loader,
-    options: &MeshOptions,
-) -> Result<Model, String> {
-    let (root, tree) = (&document.root, nodes::Tree::walk(document)?);
-    // Nodes share a mesh's geometry, unless each poses it in its own way.
-    let shape = |placed: &nodes::Placed| {
-        let node = placed.node.map(|node| &root.nodes[node]);
-        (
-            placed.mesh,
-            node.and_then(|node| node.skin).map(|skin| skin.value()),
-            placed.node.filter(|_| node.is_some_and(|node| node.weights.is_some())),
-        )
+    let mut meshes: Vec<usize> = tree.placed.iter().map(|placed| placed.mesh).collect();
+    meshes.sort_unstable();
+    meshes.dedup();
+    let used = || {
+        meshes
+            .iter()
+            .flat_map(|&mesh| &root.meshes[mesh].primitives)
+            .filter_map(|primitive| primitive.material)
     };
-    let (mut shapes, mut entities, mut triangles) = (HashMap::new(), 0, 0_usize);
-    for placed in &tree.placed {
-        let primitives = &root.meshes[placed.mesh].primitives;
-        entities += primitives.len();
-        if shapes.insert(shape(placed), Vec::new()).is_none() {
-            triangles = primitives
-                .iter()
-                .fold(triangles, |sum, primitive| sum.saturating_add(primitive::count(root, primitive)));
-        }
-    }
-    check_entities(entities).and(check_triangles(triangles))?;
+    let read =
+        |loader: &mut Loader| Materials::new(&document, &source, loader, options.space).read_all(used());
+    let materials = loader.counting_textures(read)?.map_err(fault)?;
 
-    let (mut materials, mut parts) = (Materials::new(document, source, loader, options.space), Vec::new());
+    let mut shapes = HashMap::new();
+    let mut parts = Vec::new();
     for placed in &tree.placed {
-        let (key @ (_, skin, _), mesh, node) =
-            (shape(placed), &root.meshes[placed.mesh], placed.node.map(|node| &root.nodes[node]));
-        let known = shapes.entry(key).or_default();
-        if known.is_empty() {
-            let weights =
-                node.and_then(|node| node.weights.as_deref()).or(mesh.weights.as_deref()).unwrap_or_default();
-            let pose = Pose {
-                weights,
-                joints: skin.map(|skin| tree.joint_matrices(document, skin)).transpose()?.unwrap_or_default(),
-            };
-            for primitive in &mesh.primitives {
-                let (material, uv_set) = materials.get(primitive.material.map(|index| index.value()))?;
-                let mesh = primitive::read(document, primitive, &pose, uv_set, options.space)
-                    .map_err(|cause| format!("mesh {}: {cause}", placed.mesh))?;
-                known.push(Part::recentered(mesh, material, options));
+        let pieces = match shapes.entry(shape_of(root, placed)) {
+            Entry::Occupied(known) => known.into_mut(),
+            Entry::Vacant(new) => {
+                new.insert(build(&document, &tree, placed, &materials, options).map_err(fault)?)
             }
-        }
-        let name = node
-            .and_then(|node| node.name.clone())
-            .or(mesh.name.clone())
-            .unwrap_or_else(|| format!("mesh {}", placed.mesh));
+        };
+        let node = node_of(root, placed);
+        let name = node.and_then(|node| node.name.as_deref()).or(root.meshes[placed.mesh].name.as_deref());
+        let name = name.map_or_else(|| format!("mesh {}", placed.mesh).into(), part_name);
         // A skin places its mesh itself.
-        let place = if skin.is_some() { glam::DAffine3::IDENTITY } else { placed.model_from_node };
-        parts.extend(
-            known.iter().map(|(part, offset)| (Part { name: name.clone(), ..part.clone() }, place * *offset)),
-        );
+        let model_from_node = if node.is_some_and(|node| node.skin.is_some()) {
+            DAffine3::IDENTITY
+        } else {
+            placed.model_from_node
+        };
+        let instances = Instances::of(&document, node).map_err(fault)?;
+        if instances.has_colors {
+            loader.warn(source.error("the colours of its instances (_COLOR_0) are not drawn"));
+        }
+        for copy in (0..instances.count).take_while(|_| !pieces.is_empty()) {
+            let place = model_from_node * instances.node_from_copy(copy);
+            parts.extend(
+                pieces
+                    .iter()
+                    .map(|(part, offset)| (Part { name: name.clone(), ..part.clone() }, place * *offset)),
+            );
+        }
     }
     Ok(Model::of_placed(parts))
 }
 
-/// The entry that an index names, or what is wrong with the index.
-fn entry<'a, T>(list: &'a [T], index: Index<T>, kind: &str) -> Result<&'a T, String> {
-    list.get(index.value()).ok_or_else(|| format!("there is no {kind} {index}: the file has {}", list.len()))
+fn node_of<'a>(root: &'a Root, placed: &Placed) -> Option<&'a Node> {
+    placed.node.map(|node| &root.nodes[node])
+}
+
+/// Nodes share a mesh's geometry, unless each poses it by its own skin or its own weights.
+fn shape_of(root: &Root, placed: &Placed) -> (usize, Option<Whole>, Option<usize>) {
+    let node = node_of(root, placed);
+    let has_weights = node.is_some_and(|node| node.weights.is_some());
+    (placed.mesh, node.and_then(|node| node.skin), placed.node.filter(|_| has_weights))
+}
+
+/// Claims the memory of all the meshes and parts, from the counts that the file announces.
+fn claim(document: &Document, tree: &Tree, loader: &mut Loader) -> Result<(), String> {
+    let root = &document.root;
+    let mut shapes = HashSet::new();
+    let [mut parts, mut meshes, mut triangles, mut vertices] = [0_usize; 4];
+    for placed in &tree.placed {
+        let primitives = &root.meshes[placed.mesh].primitives;
+        let copies = Instances::of(document, node_of(root, placed))?.count;
+        parts = parts.saturating_add(copies.saturating_mul(primitives.len()));
+        check_entities(parts.max(meshes))?;
+        if !shapes.insert(shape_of(root, placed)) {
+            continue;
+        }
+        for primitive in primitives {
+            let counts = primitive::counts(root, primitive);
+            triangles = triangles.saturating_add(counts.0);
+            vertices = vertices.saturating_add(counts.1);
+            meshes += 1;
+        }
+    }
+    loader.budget.claim_mesh(triangles, vertices)?;
+    claim_parts(&mut loader.budget, parts, meshes)
+}
+
+/// A part for each primitive of a placed mesh, and where it lies in its node.
+fn build(
+    document: &Document,
+    tree: &Tree,
+    placed: &Placed,
+    materials: &HashMap<Whole, Shaded>,
+    options: &MeshOptions,
+) -> Result<Vec<(Part, DAffine3)>, String> {
+    let mesh = &document.root.meshes[placed.mesh];
+    let node = node_of(&document.root, placed);
+    let skin = node.and_then(|node| node.skin);
+    let joints = skin.map(|skin| tree.joint_matrices(document, skin)).transpose()?.unwrap_or_default();
+    // A skeleton far from the origin is posed near it, and moved back in double precision.
+    let origin = origin_for(joints.iter().map(|joint| joint.w_axis.truncate()));
+    let pose = Pose {
+        weights: node
+            .and_then(|node| node.weights.as_deref())
+            .or(mesh.weights.as_deref())
+            .unwrap_or_default(),
+        joints: joints.iter().map(|&joint| (DMat4::from_translation(-origin) * joint).as_mat4()).collect(),
+    };
+    let piece = |primitive: &schema::Primitive| {
+        let shaded = primitive.material.map(|index| &materials[&index]);
+        let mut mesh = primitive::read(
+            document,
+            primitive,
+            &pose,
+            shaded.map_or(0, |shaded| shaded.uv_set),
+            options.space,
+        )
+        .map_err(|cause| format!("mesh {}: {cause}", placed.mesh))?;
+        if shaded.is_none_or(|shaded| shaded.is_opaque) {
+            mesh.colors.iter_mut().for_each(|color| color.w = 1.0);
+        }
+        let (part, offset) = Part::recentered(mesh, shaded.map(|shaded| shaded.material.clone()), options);
+        Ok((part, DAffine3::from_translation(origin) * offset))
+    };
+    mesh.primitives.iter().map(piece).collect()
 }

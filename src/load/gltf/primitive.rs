@@ -1,14 +1,14 @@
 //! One glTF primitive as a mesh, in its rest pose.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
-use gltf::json::{
-    Root,
-    mesh::{Mode, Primitive, Semantic},
-    validation::Checked::Valid,
-};
+
 use hashbrown::HashMap;
 
-use super::{accessor::Reader, container::Document};
+use super::{
+    accessor::Reader,
+    container::Document,
+    schema::{Primitive, Root, Whole},
+};
 use crate::{
     geometry::{Topology, TriangleMesh, Vertex},
     texture::ColorSpace,
@@ -21,20 +21,32 @@ pub struct Pose<'a> {
     pub joints: Vec<Mat4>,
 }
 
-/// How many triangles, lines or points it announces.
-pub fn count(root: &Root, primitive: &Primitive) -> usize {
-    let accessor = primitive.indices.or(primitive.attributes.get(&Valid(Semantic::Positions)).copied());
-    let corners = accessor
-        .and_then(|index| root.accessors.get(index.value()))
-        .map_or(0, |accessor| accessor.count.0 as usize);
-    if primitive.mode == Valid(Mode::Triangles) { corners / 3 } else { corners }
+// The modes, by OpenGL's numbers.
+const POINTS: usize = 0;
+const LINES: usize = 1;
+const LINE_LOOP: usize = 2;
+const LINE_STRIP: usize = 3;
+const TRIANGLES: usize = 4;
+const TRIANGLE_STRIP: usize = 5;
+const TRIANGLE_FAN: usize = 6;
+
+fn mode(primitive: &Primitive) -> usize {
+    primitive.mode.map_or(TRIANGLES, |mode| mode.0)
+}
+
+/// How many triangles, lines or points it announces, and how many vertices those can use.
+pub fn counts(root: &Root, primitive: &Primitive) -> (usize, usize) {
+    let count = |index: Option<&Whole>| Some(root.accessors.get(index?.0)?.count.0);
+    let vertices = count(primitive.attributes.get("POSITION")).unwrap_or(0);
+    let corners = count(primitive.indices.as_ref()).unwrap_or(vertices);
+    (if mode(primitive) == TRIANGLES { corners / 3 } else { corners }, vertices.min(corners))
 }
 
 pub fn read(
     document: &Document,
     primitive: &Primitive,
     pose: &Pose,
-    uv_set: u32,
+    uv_set: usize,
     space: ColorSpace,
 ) -> Result<TriangleMesh, String> {
     let Some(attributes) = Attributes::new(document, primitive, pose, uv_set)? else {
@@ -66,25 +78,25 @@ pub fn read(
     }
 
     let segment = |pair: &[u32]| [pair[0], pair[1], pair[1]];
-    let Valid(mode) = primitive.mode else { return Err("its mode is unknown".into()) };
-    if mode == Mode::LineLoop {
+    if mode(primitive) == LINE_LOOP {
         used.extend(used.first().copied());
     }
-    (mesh.topology, mesh.triangles) = match mode {
-        Mode::Points => (Topology::Points, used.iter().map(|&point| [point; 3]).collect()),
-        Mode::Lines => (Topology::Lines, used.as_chunks::<2>().0.iter().map(|pair| segment(pair)).collect()),
-        Mode::LineStrip | Mode::LineLoop => (Topology::Lines, used.windows(2).map(segment).collect()),
-        Mode::Triangles => (Topology::Triangles, used.as_chunks().0.to_vec()),
-        Mode::TriangleStrip => (
+    (mesh.topology, mesh.triangles) = match mode(primitive) {
+        POINTS => (Topology::Points, used.iter().map(|&point| [point; 3]).collect()),
+        LINES => (Topology::Lines, used.as_chunks::<2>().0.iter().map(|pair| segment(pair)).collect()),
+        LINE_STRIP | LINE_LOOP => (Topology::Lines, used.windows(2).map(segment).collect()),
+        TRIANGLES => (Topology::Triangles, used.as_chunks().0.to_vec()),
+        TRIANGLE_STRIP => (
             Topology::Triangles,
             used.windows(3)
                 .enumerate()
                 .map(|(k, three)| [three[k % 2], three[1 - k % 2], three[2]])
                 .collect(),
         ),
-        Mode::TriangleFan => {
+        TRIANGLE_FAN => {
             (Topology::Triangles, used.windows(2).skip(1).map(|pair| [used[0], pair[0], pair[1]]).collect())
         }
+        other => return Err(format!("there is no mode {other}")),
     };
     Ok(mesh)
 }
@@ -105,12 +117,10 @@ impl<'a> Attributes<'a> {
         document: &'a Document,
         primitive: &Primitive,
         pose: &Pose,
-        uv_set: u32,
+        uv_set: usize,
     ) -> Result<Option<Self>, String> {
-        let index = |semantic| primitive.attributes.get(&Valid(semantic)).copied();
-        let Some(positions) =
-            index(Semantic::Positions).map(|index| Reader::new(document, index)).transpose()?
-        else {
+        let index = |name: &str| primitive.attributes.get(name).copied();
+        let Some(positions) = index("POSITION").map(|index| Reader::new(document, index)).transpose()? else {
             return Ok(None);
         };
         let open = |index: Option<_>| match index.map(|index| Reader::new(document, index)).transpose()? {
@@ -122,17 +132,21 @@ impl<'a> Attributes<'a> {
         let (mut skin, mut morphs) = (Vec::new(), Vec::new());
         for set in (0..4).filter(|_| !pose.joints.is_empty()) {
             skin.extend(
-                open(index(Semantic::Joints(set)))?
-                    .zip(open(index(Semantic::Weights(set)))?.map(Reader::into_fractions)),
+                open(index(&format!("JOINTS_{set}")))?
+                    .zip(open(index(&format!("WEIGHTS_{set}")))?.map(Reader::into_fractions)),
             );
         }
         for (target, &weight) in
-            primitive.targets.iter().flatten().zip(pose.weights).filter(|(_, weight)| **weight != 0.0)
+            primitive.targets.iter().zip(pose.weights).filter(|(_, weight)| **weight != 0.0)
         {
-            morphs.push((weight, open(target.positions)?, open(target.normals)?));
+            morphs.push((
+                weight,
+                open(target.get("POSITION").copied())?,
+                open(target.get("NORMAL").copied())?,
+            ));
         }
-        let (normals, uvs) = (open(index(Semantic::Normals))?, open(index(Semantic::TexCoords(uv_set)))?);
-        let colors = open(index(Semantic::Colors(0)))?.map(Reader::into_fractions);
+        let (normals, uvs) = (open(index("NORMAL"))?, open(index(&format!("TEXCOORD_{uv_set}")))?);
+        let colors = open(index("COLOR_0"))?.map(Reader::into_fractions);
         Ok(Some(Self { positions, normals, uvs, colors, skin, morphs }))
     }
 

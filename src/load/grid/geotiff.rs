@@ -1,151 +1,135 @@
-//! GeoTIFF elevation models, with GDAL's tags for no-data values, scale and offset.
+//! GeoTIFF elevation models: which band holds the heights, and what marks the holes.
 
-use std::{error::Error, io::Cursor};
+use std::path::Path;
 
-use glam::{DVec2, UVec2, Vec2};
-use tiff::{
-    decoder::{ChunkType, Decoder, DecodingResult, Limits},
-    tags::Tag,
+use glam::UVec2;
+use tiff::tags::Tag;
+
+use super::{
+    geokeys,
+    raster::{Raster, claim_size},
+    sidecars,
+    tiff_samples::{self, Fallible, MAX_CHUNK_BYTES, Tiff, read_band, short, take_as_grey},
+};
+use crate::{
+    Error, Result,
+    load::{Loader, Source},
 };
 
-use super::{METRES_PER_FOOT, checked_size, height_or_hole, metres};
-use crate::{Result, geometry::Grid, load::Source};
+const ADVICE: &str = "convert it with `gdal_translate -ot Float32 -co COMPRESS=DEFLATE IN.tif OUT.tif`";
+/// The bit of `NewSubfileType` that marks a mask. Overviews have another.
+const MASK: u32 = 4;
+/// A mask follows the image and at most its overviews.
+const MAX_IMAGES: usize = 64;
 
-const GDAL_METADATA: Tag = Tag::Unknown(42112);
-// Keys and values of the GeoKey directory (OGC GeoTIFF 1.1).
-const MODEL_TYPE: u16 = 1024;
-const GEOGRAPHIC: u16 = 2;
-const LINEAR_UNITS: u16 = 3076;
-const VERTICAL_UNITS: u16 = 4099;
-const FEET: [u16; 2] = [9002, 9003];
-
-type Tiff<'a> = Decoder<Cursor<&'a [u8]>>;
-type Fallible<T> = Result<T, Box<dyn Error>>;
-
-pub fn read(source: Source) -> Result<Grid> {
-    decode(&source.bytes).map_err(|cause| source.error(cause))
+/// `band` is counted from 1.
+pub fn read(source: Source, band: Option<u32>, loader: &mut Loader) -> Result<Raster> {
+    let Source { path, bytes, .. } = source;
+    let mut raster =
+        decode(bytes.into(), band, &path, loader).map_err(|cause| Error::in_file(&path, cause))?;
+    if let Some(mask) = sidecars::open(&path.with_added_extension("msk"), loader)? {
+        let opened = tiff_samples::open(mask.bytes.into());
+        opened
+            .and_then(|mut tiff| mask_with_image(&mut raster, &mut tiff, 0))
+            .map_err(|cause| Error::in_file(&mask.path, cause))?;
+    }
+    Ok(raster)
 }
 
-fn decode(bytes: &[u8]) -> Fallible<Grid> {
-    // One strip may be the whole grid, and nothing in the directory can be larger than the file.
-    let mut limits = Limits::default();
-    (limits.decoding_buffer_size, limits.intermediate_buffer_size) = (900 << 20, bytes.len().max(1 << 20));
-    let mut tiff = Decoder::new(Cursor::new(bytes))?.with_limits(limits);
+fn decode(bytes: Vec<u8>, wanted: Option<u32>, path: &Path, loader: &mut Loader) -> Fallible<Raster> {
+    let mut tiff = tiff_samples::open(bytes)?;
     let (columns, rows) = tiff.dimensions()?;
-    let size = checked_size(columns.into(), rows.into())?;
-    if tiff.find_tag_unsigned::<u16>(Tag::SamplesPerPixel)?.is_some_and(|bands| bands > 2) {
-        return Err("this is a colour picture, not an elevation model with one band".into());
+    check_compression(&mut tiff)?;
+    let bands = short(&mut tiff, Tag::SamplesPerPixel).map_or(1, usize::from);
+    if wanted.is_none() && is_colour(&mut tiff) {
+        return Err(
+            "this is a colour picture, not an elevation model; --band chooses one of its bands".into()
+        );
     }
+    let band = wanted.unwrap_or(1);
+    if !(1..=bands).contains(&(band as usize)) {
+        return Err(format!("there is no band {band}: the file has {bands}, counted from 1").into());
+    }
+    let size = claim_size(columns.into(), rows.into(), &mut loader.budget)?;
+    let chunk_samples =
+        UVec2::from(tiff.chunk_dimensions()).min(size).as_u64vec2().element_product() * bands as u64;
+    loader
+        .budget
+        .claim_scratch(5 * chunk_samples.saturating_mul(2).min(MAX_CHUNK_BYTES as u64), "its strips")?;
 
-    let keys = tiff.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default();
-    let key = |wanted| {
-        keys.as_chunks::<4>().0.iter().skip(1).find(|entry| entry[..2] == [wanted, 0]).map(|entry| entry[3])
-    };
-    let unit =
-        |code: Option<u16>| if code.is_some_and(|code| FEET.contains(&code)) { METRES_PER_FOOT } else { 1.0 };
-    let metadata = tiff.get_tag_ascii_string(GDAL_METADATA).unwrap_or_default();
-    let item =
-        |role: &str| Some(metadata.split_once(&format!("role=\"{role}\">"))?.1.split('<').next()?.trim());
-    let vertical = match item("unittype") {
-        Some(name) => unit(name.to_lowercase().contains('f').then_some(FEET[0])),
-        None => unit(key(VERTICAL_UNITS).or(key(LINEAR_UNITS))),
-    };
-    let [scale, offset] = [("scale", 1.0), ("offset", 0.0)].map(|(role, usual)| {
-        (item(role).and_then(|text| text.parse().ok()).unwrap_or(usual) * vertical) as f32
-    });
-
-    let mut heights = read_samples(&mut tiff, size, bytes.len())?;
-    let no_data = tiff
-        .get_tag_ascii_string(Tag::GdalNodata)
+    // The extra samples are the last ones, and kinds 1 and 2 are alpha.
+    let extras = tiff
+        .get_tag_u16_vec(Tag::ExtraSamples)
         .ok()
-        .and_then(|text| text.trim().parse().ok())
-        .or(Some(i16::MIN.into()));
-    heights
-        .iter_mut()
-        .for_each(|height| *height = height_or_hole(height_or_hole(*height, no_data) * scale + offset, None));
-
-    let Some((step, first_latitude)) = placement(&mut tiff) else {
-        return Ok(Grid { size, spacing: Vec2::NAN, heights });
-    };
-    if step.y > 0.0 {
-        heights = heights.rchunks(size.x as usize).flatten().copied().collect();
-    }
-    let spacing = match key(MODEL_TYPE) == Some(GEOGRAPHIC) {
-        true => metres(step, first_latitude + step.y * f64::from(rows) / 2.0),
-        false => (step.abs() * unit(key(LINEAR_UNITS))).as_vec2(),
-    };
-    Ok(Grid { size, spacing, heights })
-}
-
-/// The map's x and y from one column and row to the next, and the y of the first row.
-fn placement(tiff: &mut Tiff) -> Option<(DVec2, f64)> {
-    if let Ok([a, b, _, _, e, f, _, north, ..]) = tiff.get_tag_f64_vec(Tag::ModelTransformationTag).as_deref()
-    {
-        return Some((
-            DVec2::new(DVec2::new(*a, *e).length(), DVec2::new(*b, *f).length().copysign(*f)),
-            *north,
+        .or(short(&mut tiff, Tag::ExtraSamples).map(|kind| vec![kind]));
+    let extras = extras.unwrap_or_default().into_iter().rev().zip((0..bands).rev());
+    let alpha = extras
+        .filter(|(kind, _)| matches!(kind, 1 | 2))
+        .map(|(_, index)| index)
+        .find(|&index| index + 1 != band as usize);
+    if wanted.is_none() && bands - usize::from(alpha.is_some()) > 1 {
+        loader.warn(Error::in_file(
+            path,
+            format_args!("it has {bands} bands, and the first is drawn; --band chooses another"),
         ));
     }
-    let (scale, tie) = (
-        tiff.get_tag_f64_vec(Tag::ModelPixelScaleTag).ok()?,
-        tiff.get_tag_f64_vec(Tag::ModelTiepointTag).unwrap_or_default(),
-    );
-    let step = DVec2::new(*scale.first()?, -*scale.get(1)?);
-    Some((step, tie.get(4).map_or(0.0, |y| y - tie[1] * step.y)))
+    let metadata = geokeys::read(&mut tiff, band, |cause| loader.warn(Error::in_file(path, cause)));
+    take_as_grey(&mut tiff, 0)?;
+    let mut raster = Raster { size, values: read_band(&mut tiff, size, band as usize - 1)?, metadata };
+    if let Some(alpha) = alpha {
+        mask(&mut raster, &read_band(&mut tiff, size, alpha)?);
+    }
+    for index in 1..MAX_IMAGES {
+        if !tiff.more_images() || tiff.next_image().is_err() {
+            break;
+        }
+        if tiff.find_tag_unsigned(Tag::NewSubfileType)? == Some(MASK) {
+            mask_with_image(&mut raster, &mut tiff, index)?;
+        }
+    }
+    Ok(raster)
 }
 
-/// The first band, a strip or tile at a time, since a sparse file leaves out those with no data.
-fn read_samples(tiff: &mut Tiff, size: UVec2, file_length: usize) -> Fallible<Vec<f32>> {
-    let tiled = tiff.get_chunk_type() == ChunkType::Tile;
-    let offsets = tiff.get_tag_u64_vec(if tiled { Tag::TileOffsets } else { Tag::StripOffsets })?;
-    if let Some(offset) = offsets.iter().find(|&&offset| offset >= file_length as u64) {
-        return Err(format!(
-            "data is said to be at offset {offset}, past the end of the file; it may be cut short"
-        )
-        .into());
-    }
-    let chunk = UVec2::from(tiff.chunk_dimensions()).clamp(UVec2::ONE, size);
-    let across = size.x.div_ceil(chunk.x);
-    // The grid grows as chunks decode, so a header alone cannot claim its memory.
-    let mut heights = Vec::new();
-    for number in 0..across * size.y.div_ceil(chunk.y) {
-        if *offsets.get(number as usize).ok_or("there are too few strips or tiles for the grid's size")? == 0
-        {
-            continue;
-        }
-        let samples = as_floats(
-            tiff.read_chunk(number)
-                .map_err(|cause| format!("at offset {}: {cause}", offsets[number as usize]))?,
-        );
-        let (first, filled) = (
-            UVec2::new(number % across, number / across) * chunk,
-            UVec2::from(tiff.chunk_data_dimensions(number)),
-        );
-        let bands = samples.len() / filled.element_product().max(1) as usize;
-        if bands == 0 || (first + filled).cmpgt(size).any() {
-            return Err("its samples are not whole numbers or floats of 8 to 64 bits".into());
-        }
-        heights.resize(heights.len().max(((first.y + filled.y) * size.x) as usize), f32::NAN);
-        for (row, samples) in (first.y..first.y + filled.y).zip(samples.chunks(bands * filled.x as usize)) {
-            let row = &mut heights[(row * size.x + first.x) as usize..];
-            row.iter_mut().zip(samples.iter().step_by(bands)).for_each(|(height, sample)| *height = *sample);
-        }
-    }
-    if !heights.is_empty() {
-        heights.resize(size.element_product() as usize, f32::NAN);
-    }
-    Ok(heights)
+/// Whether a TIFF file is a photograph or a texture, and so no elevation model.
+pub fn is_colour<R: std::io::Read + std::io::Seek>(tiff: &mut tiff::decoder::Decoder<R>) -> bool {
+    // RGB, CMYK and YCbCr.
+    matches!(tiff.find_tag_unsigned::<u16>(Tag::PhotometricInterpretation), Ok(Some(2 | 5 | 6)))
 }
 
-fn as_floats(samples: DecodingResult) -> Vec<f32> {
-    macro_rules! convert {
-        ($($kind:ident),*) => {
-            match samples {
-                DecodingResult::F32(values) => values,
-                DecodingResult::F16(values) => values.into_iter().map(f32::from).collect(),
-                $(DecodingResult::$kind(values) => values.into_iter().map(|value| value as f32).collect(),)*
-            }
-        };
+fn check_compression(tiff: &mut Tiff) -> Fallible<()> {
+    let bits = short(tiff, Tag::BitsPerSample).unwrap_or(1);
+    let name = match short(tiff, Tag::Compression).unwrap_or(1) {
+        _ if ![1, 8, 16, 32, 64].contains(&bits) => {
+            return Err(format!("samples of {bits} bits are not decoded; {ADVICE}").into());
+        }
+        // None, fax, LZW, JPEG, Deflate twice, and PackBits.
+        1 | 4 | 5 | 7 | 8 | 32946 | 32773 => return Ok(()),
+        50000 if cfg!(feature = "zstd") => return Ok(()),
+        50000 => "ZSTD".into(),
+        34887 => "LERC".into(),
+        34925 => "LZMA".into(),
+        34712 => "JPEG 2000".into(),
+        50001 => "WebP".into(),
+        50002 | 52546 => "JPEG XL".into(),
+        code => format!("method {code}"),
+    };
+    Err(format!("it is compressed with {name}, which is not decoded; {ADVICE}").into())
+}
+
+/// Masks with the current image, which is number `index`.
+fn mask_with_image(raster: &mut Raster, tiff: &mut Tiff, index: usize) -> Fallible<()> {
+    if UVec2::from(tiff.dimensions()?) != raster.size {
+        return Err("its mask has another size than the grid".into());
     }
-    convert!(U8, U16, U32, U64, I8, I16, I32, I64, F64)
+    check_compression(tiff)?;
+    take_as_grey(tiff, index)?;
+    mask(raster, &read_band(tiff, raster.size, 0)?);
+    Ok(())
+}
+
+/// Makes holes wherever `valid` is not above 0.
+fn mask(raster: &mut Raster, valid: &[f32]) {
+    for (value, &valid) in raster.values.iter_mut().zip(valid) {
+        *value = if valid > 0.0 { *value } else { f32::NAN };
+    }
 }

@@ -1,68 +1,58 @@
 //! Elevation grids, and the relief maps made from them.
 
 mod asc;
+mod crs;
+mod geokeys;
 mod geotiff;
-mod palette;
+mod raster;
 mod raw;
+mod sidecars;
+mod tiff_samples;
 mod topo;
+mod wkt;
 
-use glam::{DVec2, UVec2, Vec2};
+use glam::{Affine3A, DMat2, DVec2, Vec2, Vec3A};
 
-pub use self::palette::Palette;
-use super::{Kind, Loader, MeshOptions, Model, Part, Source};
-use crate::{
-    Result,
-    geometry::{GridFaces, GridNormals, Terrain},
-    limits,
-    shade::Material,
-};
-
-/// The length of a degree on a sphere of the Earth's mean radius.
-const METRES_PER_DEGREE: f64 = 111_195.0;
-const METRES_PER_FOOT: f64 = 0.3048;
-
-/// How a grid becomes a surface.
-#[derive(Clone, Debug, Default)]
-pub struct ReliefOptions {
-    pub exaggeration: Option<f32>,
-    /// Metres between points, instead of what the file says.
-    pub cell_size: Option<f32>,
-    pub normals: GridNormals,
-    pub faces: GridFaces,
-    pub palette: Option<Palette>,
-    pub draped: bool,
-}
-
-/// What there is to say about a relief map.
-#[derive(Clone, Debug)]
-pub struct Relief {
-    /// Points from west to east, and from north to south.
-    pub size: UVec2,
-    /// Metres from the first point to the last, east and south.
-    pub extent: Vec2,
-    /// The lowest and highest elevation in metres.
-    pub range: (f32, f32),
-    pub palette: Palette,
-}
+pub use self::geotiff::is_colour;
+use super::{Kind, Loader, MeshOptions, Model, Palette, Part, Relief, Source};
+use crate::{Error, Result, geometry::Terrain, shade::Material};
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
-    let (name, path, relief) = (source.stem(), source.path.clone(), &options.relief);
-    let (mut grid, own_palette) = match source.extension().as_str() {
-        "asc" => (asc::read(&source.into_text()?, loader)?, None),
-        "topo" => topo::read(&source.into_text()?)?,
-        "hgt" => (raw::read_hgt(source)?, None),
-        "png" => (raw::read_png(source)?, None),
-        _ => (geotiff::read(source)?, None),
+    let name = source.stem();
+    let path = source.path.clone();
+    let relief = &options.relief;
+    let extension = source.extension();
+    let has_sidecars = !source.built_in && !matches!(extension.as_str(), "topo" | "hgt");
+    if relief.band.is_some_and(|band| band != 1) && !extension.starts_with("tif") {
+        return Err(source.error("it has only one band"));
+    }
+    let (mut raster, own_palette) = match extension.as_str() {
+        "asc" => (asc::read(&source.into_text()?, &mut loader.budget)?, None),
+        "topo" => topo::read(&source.into_text()?, &mut loader.budget)?,
+        "hgt" => (raw::read_hgt(source, &mut loader.budget)?, None),
+        "png" => (raw::read_png(source, &mut loader.budget)?, None),
+        _ => (geotiff::read(source, relief.band, loader)?, None),
     };
-    let range = grid
-        .heights
-        .iter()
-        .fold((f32::INFINITY, f32::NEG_INFINITY), |(low, high), &height| (low.min(height), high.max(height)));
-    if range.0 > range.1 {
-        return Err(crate::Error::in_file(
+    if has_sidecars {
+        raster.metadata = sidecars::complete(raster.metadata, &path, relief.band.unwrap_or(1), loader)?;
+    }
+    if raster.looks_geographic() && relief.cell_size.is_none() {
+        raster.take_as_geographic();
+        loader.warn(Error::in_file(
             &path,
-            "there is nothing to draw in it: every cell is marked as no data",
+            "it has no system and no .prj file, and its cells look like degrees, so they are read as degrees",
         ));
+    }
+    // A picture uses its whole range, and a typed file says what it means.
+    if !matches!(extension.as_str(), "png" | "topo") {
+        raster.find_undeclared_voids();
+    }
+    let (mut grid, turn) = raster.into_grid();
+
+    let widen = |(low, high): (f32, f32), &height: &f32| (low.min(height), high.max(height));
+    let range = grid.heights.iter().fold((f32::INFINITY, f32::NEG_INFINITY), widen);
+    if range.0 > range.1 {
+        return Err(Error::in_file(&path, "there is nothing to draw in it: every cell is marked as no data"));
     }
     if let Some(size) = relief.cell_size {
         grid.spacing = Vec2::splat(size);
@@ -70,49 +60,37 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
         // The file has no scale, so make the hills a tenth as high as the grid is long.
         grid.spacing =
             Vec2::splat(10.0 * (range.1 - range.0).max(1.0) / (grid.size.max_element() - 1) as f32);
+        if extension.starts_with("tif") {
+            loader.warn(Error::in_file(
+                &path,
+                "it has no cell size and no world file, so its proportions are made up",
+            ));
+        }
     }
 
     let palette = relief.palette.clone().or(own_palette).unwrap_or_else(|| Palette::natural(range));
-    let (exaggeration, color) = (relief.exaggeration.unwrap_or(1.0), &palette.lookup(range, options.space));
     let terrain = Terrain {
         grid: &grid,
-        exaggeration,
+        exaggeration: relief.exaggeration.unwrap_or(1.0),
         normals: relief.normals,
         faces: relief.faces,
-        color,
+        color: &palette.lookup(range, options.space),
         draped: relief.draped,
     };
-    let parts = vec![Part::new(
-        name,
-        terrain.geometry(),
-        Some(Material { double_sided: true, ..Material::default() }),
-    )];
     let extent = (grid.size - 1).as_vec2() * grid.spacing;
-    Ok(Model {
-        parts,
-        kind: Kind::Relief(Relief { size: grid.size, extent, range, palette: palette.clone() }),
-        ..Model::default()
-    })
+    let material = Material { double_sided: true, ..Material::default() };
+    let part = Part {
+        model_from_part: placement(turn, extent),
+        ..Part::new(&name, terrain.geometry(), Some(material))
+    };
+    let relief = Relief { size: grid.size, extent, range, palette: palette.clone() };
+    Ok(Model { parts: vec![part], kind: Kind::Relief(relief), ..Model::default() })
 }
 
-/// Checks a grid's columns and rows before anything is allocated for them.
-fn checked_size(columns: f64, rows: f64) -> Result<UVec2, String> {
-    let most = limits::TRIANGLES / 2;
-    if !(columns >= 2.0 && rows >= 2.0 && columns.fract() == 0.0 && rows.fract() == 0.0) {
-        Err(format!("a grid needs whole numbers of at least 2 columns and 2 rows, not {columns} and {rows}"))
-    } else if columns * rows > most as f64 {
-        Err(format!("a grid of {columns} x {rows} is past the limit of {most} points"))
-    } else {
-        Ok(UVec2::new(columns as u32, rows as u32))
-    }
-}
-
-/// Metres for a step in degrees of longitude and latitude, at this latitude.
-fn metres(degrees: DVec2, latitude: f64) -> Vec2 {
-    (degrees.abs() * DVec2::new(libm::cos(latitude.to_radians()), 1.0) * METRES_PER_DEGREE).as_vec2()
-}
-
-/// A hole for the file's no-data value, and for the huge ones that stand for it when it has none.
-fn height_or_hole(value: f32, no_data: Option<f32>) -> f32 {
-    if Some(value) == no_data || value.abs() > 1e30 { f32::NAN } else { value }
+/// Turns a grid whose rows do not run east, and keeps its west and north edges at 0.
+fn placement(turn: DMat2, extent: Vec2) -> Affine3A {
+    let level = |along: DVec2| Vec3A::new(along.x as f32, 0.0, along.y as f32);
+    let [across, down] = [level(turn.x_axis), level(turn.y_axis)];
+    let corner = (across * extent.x).min(Vec3A::ZERO) + (down * extent.y).min(Vec3A::ZERO);
+    Affine3A::from_cols(across, Vec3A::Y, down, Vec3A::ZERO - corner)
 }

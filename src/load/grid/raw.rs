@@ -1,39 +1,41 @@
 //! Grids with no header of their own: SRTM tiles and grey PNG pictures.
 
-use glam::{DVec2, Vec2};
+use glam::DVec2;
 
-use super::{checked_size, height_or_hole, metres};
+use super::raster::{Metadata, Raster, claim_size, geographic};
 use crate::{
     Result,
-    geometry::Grid,
     load::{Source, picture},
+    memory::Budget,
 };
 
 /// One square degree of big-endian 16-bit metres. A name such as `N36W085` gives the south-west corner.
-pub fn read_hgt(source: Source) -> Result<Grid> {
+pub fn read_hgt(source: Source, budget: &mut Budget) -> Result<Raster> {
     let (length, side) = (source.bytes.len(), (source.bytes.len() / 2).isqrt());
     if 2 * side * side != length {
         return Err(source.error(format_args!(
             "{length} bytes are not a square of 16-bit elevations; the file may be cut short"
         )));
     }
-    let size = checked_size(side as f64, side as f64).map_err(|cause| source.error(cause))?;
+    let size = claim_size(side as f64, side as f64, budget).map_err(|cause| source.error(cause))?;
     let south = source.stem().to_ascii_uppercase().as_bytes().windows(4).find_map(|name| match *name {
         [sign @ (b'N' | b'S'), tens @ b'0'..=b'8', ones @ b'0'..=b'9', b'E' | b'W'] => {
             Some(f64::from(10 * (tens - b'0') + ones - b'0') * if sign == b'N' { 1.0 } else { -1.0 })
         }
         _ => None,
     });
-    let height = |&bytes: &[u8; 2]| height_or_hole(i16::from_be_bytes(bytes).into(), Some(i16::MIN.into()));
-    let spacing = metres(DVec2::splat(1.0 / (side - 1) as f64), south.map_or(0.0, |south| south + 0.5));
-    Ok(Grid { size, spacing, heights: source.bytes.as_chunks().0.iter().map(height).collect() })
+    let cell = DVec2::splat(1.0 / (side - 1) as f64);
+    let north = south.map_or(0.5, |south| south + 1.0) + cell.y / 2.0;
+    let metadata = Metadata { no_data: Some(i16::MIN.into()), ..geographic(DVec2::Y * north, cell) };
+    let values = source.bytes.as_chunks().0.iter().map(|&bytes| i16::from_be_bytes(bytes).into()).collect();
+    Ok(Raster { size, values, metadata })
 }
 
 /// Each grey value is an elevation, and a transparent pixel is a hole.
-pub fn read_png(source: Source) -> Result<Grid> {
+pub fn read_png(source: Source, budget: &mut Budget) -> Result<Raster> {
+    let size = picture::header(&source)?.size;
+    claim_size(size.x.into(), size.y.into(), budget).map_err(|cause| source.error(cause))?;
     let picture = picture::decode(&source)?;
-    let size =
-        checked_size(picture.width().into(), picture.height().into()).map_err(|cause| source.error(cause))?;
     // Widening 8 bits to 16 multiplies them by 257.
     let per_unit =
         if picture.color().bytes_per_pixel() == picture.color().channel_count() { 257.0 } else { 1.0 };
@@ -41,9 +43,9 @@ pub fn read_png(source: Source) -> Result<Grid> {
     if pixels.pixels().any(|pixel| pixel[0] != pixel[1] || pixel[1] != pixel[2]) {
         return Err(source.error("this picture is in colour; a height map must be grey"));
     }
-    let heights = pixels
+    let values = pixels
         .pixels()
         .map(|pixel| if pixel[3] == 0 { f32::NAN } else { f32::from(pixel[0]) / per_unit })
         .collect();
-    Ok(Grid { size, spacing: Vec2::NAN, heights })
+    Ok(Raster { size, values, metadata: Metadata::default() })
 }

@@ -2,14 +2,18 @@
 
 use glam::{DVec2, DVec3};
 
-use super::{METRES_PER_FOOT, Palette, asc::read_heights, checked_size, metres};
+use super::{
+    asc::read_values,
+    crs::METRES_PER_FOOT,
+    raster::{Raster, claim_size, geographic},
+};
 use crate::{
     Result,
-    geometry::Grid,
     load::{
-        Source,
+        Palette, Source,
         text::{Words, finite, lines, quoted, without_comment, words},
     },
+    memory::Budget,
 };
 
 #[derive(Default)]
@@ -21,7 +25,7 @@ struct Header {
     bands: Vec<[f64; 4]>,
 }
 
-pub fn read(source: &Source) -> Result<(Grid, Option<Palette>)> {
+pub fn read(source: &Source, budget: &mut Budget) -> Result<(Raster, Option<Palette>)> {
     let (mut lines, mut header) = (lines(&source.bytes), Header::default());
     let line = loop {
         let (line, text) = lines.next().ok_or_else(|| source.error("there is no `elevations` line"))?;
@@ -29,7 +33,7 @@ pub fn read(source: &Source) -> Result<(Grid, Option<Palette>)> {
         match &words.next().unwrap_or_default().to_ascii_lowercase()[..] {
             b"" => {}
             b"elevations" => break line,
-            keyword => header.read(keyword, words).map_err(|cause| source.error_at(line, cause))?,
+            keyword => header.read(keyword, words, budget).map_err(|cause| source.error_at(line, cause))?,
         }
     };
     let Header {
@@ -45,18 +49,20 @@ pub fn read(source: &Source) -> Result<(Grid, Option<Palette>)> {
             "`longitude`, `latitude`, `size` and `units` must all come before `elevations`",
         ));
     };
-    let spacing =
-        metres(DVec2::new(east - west, north - south) / (size - 1).as_dvec2(), south.midpoint(north));
+    // The ranges are those of the points, which are the middles of the cells.
+    let cell = DVec2::new(east - west, north - south) / (size - 1).as_dvec2();
+    let mut metadata = geographic(DVec2::new(west - cell.x / 2.0, north + cell.y / 2.0), cell);
+    metadata.crs.vertical = Some(unit);
     let bands: Vec<_> = bands
         .iter()
         .map(|&[top, color @ ..]| (top as f32 * unit as f32, DVec3::from(color).as_vec3()))
         .collect();
-    let grid = Grid { size, spacing, heights: read_heights(source, lines, size, b"-", unit)? };
-    Ok((grid, (!bands.is_empty()).then_some(Palette::Bands(bands))))
+    let raster = Raster { size, values: read_values(source, lines, size, b"-")?, metadata };
+    Ok((raster, (!bands.is_empty()).then_some(Palette::Bands(bands))))
 }
 
 impl Header {
-    fn read(&mut self, keyword: &[u8], words: Words) -> Result<(), String> {
+    fn read(&mut self, keyword: &[u8], words: Words, budget: &mut Budget) -> Result<(), String> {
         let range = |limit: f64| match numbers(words.clone())? {
             [low, high] if -limit <= low && low < high && high <= limit => Ok([low, high]),
             _ => Err(format!("expected the lower value first, and both within {limit} degrees of 0")),
@@ -65,7 +71,8 @@ impl Header {
             (b"longitude", _) => self.longitude = Some(range(360.0)?),
             (b"latitude", _) => self.latitude = Some(range(90.0)?),
             (b"size", _) => {
-                self.size = Some(numbers(words).and_then(|[columns, rows]| checked_size(columns, rows))?)
+                self.size =
+                    Some(numbers(words).and_then(|[columns, rows]| claim_size(columns, rows, budget))?)
             }
             (b"units", b"feet") => self.unit = Some(METRES_PER_FOOT),
             (b"units", b"metres" | b"meters") => self.unit = Some(1.0),

@@ -1,5 +1,8 @@
 //! Wavefront OBJ, parsed by tobj behind a pass that puts real files into the form that it expects.
 
+mod counts;
+mod map_options;
+mod material;
 mod mtl;
 mod normalize;
 mod statements;
@@ -8,8 +11,14 @@ use std::collections::BTreeMap;
 
 use glam::{DVec2, DVec3, Vec3, Vec4};
 
-use self::normalize::{Chunk, Normalizer};
-use super::{Loader, MeshOptions, Model, Part, Source, model::origin_for};
+use self::{
+    counts::Counts,
+    normalize::{Chunk, Normalizer},
+};
+use super::{
+    Loader, MeshOptions, Model, Part, Source,
+    model::{claim_parts, origin_for},
+};
 use crate::{
     Result,
     geometry::{Bounds, Smoothing, Topology, TriangleMesh, Vertex, Welder},
@@ -17,7 +26,9 @@ use crate::{
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
     let source = source.into_text()?;
-    let mut normalizer = Normalizer::new(&source);
+    let counts = Counts::of(&source.bytes);
+    counts.claim(&mut loader.budget).map_err(|cause| source.error(cause))?;
+    let mut normalizer = Normalizer::new(&source, counts.has_colors);
     let settings = tobj::LoadOptions { single_index: true, ..Default::default() };
     let parsed = tobj::load_obj_buf(&mut normalizer, &settings, |_| Err(tobj::LoadError::OpenFileFailed));
     let (meshes, outline) = normalizer.finish(parsed.map(|(models, _)| models))?;
@@ -28,7 +39,9 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
         || meshes.iter().flat_map(|mesh| mesh.positions.as_chunks().0.iter().map(|&at| DVec3::from(at)));
     let origin = origin_for(positions());
     let size = Bounds::around(positions().map(|at| (at - origin).as_vec3())).half_size().max_element() * 2.0;
-    let materials = mtl::load_libraries(&source, &outline, loader, options.space, size);
+    let owners = outline.owners.len();
+    claim_parts(&mut loader.budget, owners, owners).map_err(|cause| source.error(cause))?;
+    let materials = mtl::load_libraries(&source, &outline, loader, options.space, size)?;
     let file_name = source.stem();
     drop(source);
 
@@ -42,10 +55,14 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
     }
 
     let mut parts = Vec::new();
-    for (owner, mesh) in wholes.into_iter().flat_map(|whole| whole.split(options.crease)) {
+    for ((owner, lined), mesh) in wholes.into_iter().flat_map(|whole| whole.split(options.crease)) {
         let (object, material) = &outline.owners[owner];
-        let name = if object.is_empty() { file_name.clone() } else { String::from_utf8_lossy(object).into() };
-        parts.push(Part::new(name, options.geometry(mesh), materials.get(material).cloned()));
+        let name =
+            if object.is_empty() { file_name.as_str().into() } else { String::from_utf8_lossy(object) };
+        parts.push(Part {
+            lined,
+            ..Part::new(&name, options.geometry(mesh), materials.get(material).cloned())
+        });
     }
     Ok(Model { parts, origin, ..Model::default() })
 }
@@ -101,15 +118,28 @@ impl Whole {
         self.ends.push((self.welder.mesh.triangles.len(), chunk.owner, chunk.smoothing));
     }
 
-    /// A mesh for each owner, in the order of the file.
-    fn split(self, crease: f32) -> Vec<(usize, TriangleMesh)> {
-        let (mut mesh, ends) = (self.welder.finish(), self.ends);
+    /// A mesh for each owner, in the order of the file, and another for those of its faces that are lined.
+    fn split(self, crease: Option<f32>) -> Vec<((usize, bool), TriangleMesh)> {
+        let ends = self.ends;
+        let mut mesh = self.welder.finish();
+        let mut lined = vec![false; mesh.triangles.len()];
         if mesh.topology == Topology::Triangles {
-            mesh.fill_normals_by(crease, |triangle| ends[ends.partition_point(|end| end.0 <= triangle)].2);
+            lined = mesh.lined_triangles();
+            mesh.fill_normals_by(crease, |triangle| {
+                match ends[ends.partition_point(|end| end.0 <= triangle)].2 {
+                    // The two sides of a sheet would cancel each other's normals.
+                    Smoothing::Group(_) if lined[triangle] => Smoothing::Crease,
+                    smoothing => smoothing,
+                }
+            });
         }
-        let (mut owned, mut start) = (BTreeMap::<usize, Vec<_>>::new(), 0);
+        let mut owned = BTreeMap::<_, Vec<_>>::new();
+        let mut start = 0;
         for (end, owner, _) in ends {
-            owned.entry(owner).or_default().push(std::mem::replace(&mut start, end)..end);
+            for run in lined[start..end].chunk_by(|a, b| a == b) {
+                owned.entry((owner, run[0])).or_default().push(start..start + run.len());
+                start += run.len();
+            }
         }
         if let (1, Some(&owner)) = (owned.len(), owned.keys().next()) {
             return vec![(owner, mesh)];

@@ -8,7 +8,7 @@ use std::{
     io::{self, BufRead, Read, Write},
 };
 
-use super::statements::{Statements, statements};
+use super::statements::{Statements, shortened, statements};
 use crate::{
     Error, Result,
     geometry::{Smoothing, Topology},
@@ -84,9 +84,8 @@ pub struct Normalizer<'a> {
 }
 
 impl<'a> Normalizer<'a> {
-    pub fn new(source: &'a Source) -> Self {
-        let colored = statements(&source.bytes)
-            .any(|(_, text)| text.starts_with(b"v") && words(&text).nth(6).is_some());
+    /// With `colored`, some vertex of the file has a colour.
+    pub fn new(source: &'a Source, colored: bool) -> Self {
         Self {
             source,
             statements: statements(&source.bytes),
@@ -216,11 +215,11 @@ impl<'a> Normalizer<'a> {
                 _ => (0..count).try_for_each(|point| self.emit(point..point + 1))?,
             }
         } else if listed("usemtl") {
-            (self.owner.1, self.owner_number) = (words.rest().to_vec(), None);
+            (self.owner.1, self.owner_number) = (shortened(words.rest()).into(), None);
         } else if listed("o g") {
             self.has_objects |= listed("o");
             if listed("o") || !self.has_objects {
-                (self.owner.0, self.owner_number) = (words.rest().to_vec(), None);
+                (self.owner.0, self.owner_number) = (shortened(words.rest()).into(), None);
             }
         } else if listed("s") {
             self.smoothing = match words.next().map(|word| (word.eq_ignore_ascii_case(b"on"), number(word))) {

@@ -50,3 +50,8 @@ fn content(line: &[u8]) -> &[u8] {
     let comment = line.windows(3).position(|three| three[0] <= b' ' && three[1] == b'#' && three[2] <= b' ');
     line[..comment.unwrap_or(line.len())].trim_ascii()
 }
+
+/// A name, cut to a length that can be copied for every group that has it.
+pub fn shortened(name: &[u8]) -> &[u8] {
+    &name[..name.len().min(2 * crate::limits::NAME_LETTERS)]
+}

@@ -1,17 +1,20 @@
 //! Stanford PLY: meshes, edges and point clouds.
 
 mod body;
+mod colors;
 mod header;
 
-use glam::{DVec3, DVec4, Vec2, Vec4};
+use glam::{DVec3, Vec2, Vec4};
 
 use self::{
-    body::{Body, Row},
-    header::{Element, Header, Scalar},
+    body::Body,
+    colors::Colors,
+    header::{Element, Header},
 };
 use super::{
     Loader, MeshOptions, Model, Part, Source,
     model::{check_triangles, origin_for},
+    picture::Alpha,
     text::lines,
 };
 use crate::{
@@ -20,6 +23,9 @@ use crate::{
     shade::Material,
     texture::{ColorSpace, Map},
 };
+
+/// A splat whose opacity is below a tenth, which is this as a logit, is haze and not a surface.
+const FAINTEST_SPLAT: f64 = -2.2;
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
     let source = if source.bytes.first().is_some_and(u8::is_ascii) { source } else { source.into_text()? };
@@ -31,12 +37,30 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
         .iter()
         .find(|element| element.name == b"vertex")
         .ok_or_else(|| source.error("it has no `vertex` element"))?;
+    let count = |names: &[&[u8]]| {
+        let elements = header.elements.iter().filter(|element| names.contains(&&element.name[..]));
+        elements.map(|element| element.count).sum::<usize>()
+    };
+    let drawn = Some(count(&[b"face", b"edge"])).filter(|&count| count > 0).unwrap_or(vertices.count);
+    // One row can be a strip or a polygon of any length, at a byte or more for each corner.
+    let drawn = if count(&[b"tristrips"]) > 0 { source.bytes.len() / 4 } else { drawn };
+    loader.budget.claim_mesh(drawn, vertices.count).map_err(|cause| source.error_at(vertices.line, cause))?;
+    let is_splat = vertices.find("opacity").and(vertices.find("f_dc_0 scale_0")).is_some()
+        && count(&[b"face", b"edge", b"tristrips"]) == 0;
+    if is_splat {
+        loader.warn(
+            source.error("its Gaussian splats are drawn as points, without their shapes and opacities"),
+        );
+    }
+    if count(&[b"material"]) > 0 {
+        loader.warn(source.error("its `material` elements are not drawn"));
+    }
     let (mut mesh, mut origin, mut faces) =
         (TriangleMesh::default(), DVec3::ZERO, Faces { vertex_count: vertices.count, ..Faces::default() });
     for element in &header.elements {
         match &element.name[..] {
             _ if std::ptr::eq(element, vertices) => {
-                (mesh, origin) = read_vertices(&source, element, &mut body, options.space)?
+                (mesh, origin) = read_vertices(&source, element, &mut body, is_splat, options.space)?
             }
             b"face" | b"tristrips" | b"edge" => faces.read(&source, element, &mut body, options.space)?,
             _ => body.for_each_row(element, |_| Ok(()))?,
@@ -45,11 +69,16 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
     let (name, path) = (source.stem(), source.path.clone());
     drop(source);
 
+    let meshes = faces.into_meshes(mesh, header.textures.len());
+    let maps: Vec<_> = loader.counting_textures(|loader| {
+        let map = |(texture, mesh): &(usize, TriangleMesh)| {
+            let file = header.textures.get(*texture).filter(|_| !mesh.uvs.is_empty())?;
+            loader.side_texture(&path, &path, file, options.space, Alpha::UnlessEmpty).map(Map::new)
+        };
+        meshes.iter().map(map).collect()
+    })?;
     let mut parts = Vec::new();
-    for (texture, mesh) in faces.into_meshes(mesh, header.textures.len()) {
-        let file = header.textures.get(texture).filter(|_| !mesh.uvs.is_empty());
-        let map =
-            file.and_then(|file| loader.side_texture(&path, &path, file, options.space, true)).map(Map::new);
+    for ((_, mesh), map) in meshes.into_iter().zip(maps) {
         parts.push(Part::new(
             &name,
             options.geometry(mesh),
@@ -63,6 +92,7 @@ fn read_vertices(
     source: &Source,
     element: &Element,
     body: &mut Body,
+    is_splat: bool,
     space: ColorSpace,
 ) -> Result<(TriangleMesh, DVec3)> {
     let all =
@@ -78,9 +108,12 @@ fn read_vertices(
         element.find("s u texture_u texture_s").zip(element.find("t v texture_v texture_t")),
     );
     let (mut mesh, mut positions, mut colors) =
-        (TriangleMesh::default(), Vec::with_capacity(element.count), Colors::of(element));
-    check_triangles(element.count).map_err(|cause| source.error_at(element.line, cause))?;
+        (TriangleMesh::default(), Vec::with_capacity(element.count), Colors::of(element, is_splat));
+    let opacity = element.find("opacity").filter(|_| is_splat);
     body.for_each_row(element, |row| {
+        if opacity.is_some_and(|opacity| row.value(opacity) < FAINTEST_SPLAT) {
+            return Ok(());
+        }
         let triple = |properties: [usize; 3]| DVec3::from(properties.map(|property| row.value(property)));
         positions.push(triple(position));
         mesh.normals.extend(normal.map(|normal| triple(normal).normalize_or_zero().as_vec3()));
@@ -96,72 +129,6 @@ fn read_vertices(
         mesh.normals = Vec::new();
     }
     Ok((mesh, origin))
-}
-
-/// The colours of an element's rows, whose scale is known only once all are read.
-struct Colors {
-    channels: Option<([usize; 3], Option<usize>)>,
-    /// Gaussian splats give the first spherical harmonic of their colour.
-    harmonic: bool,
-    is_float: bool,
-    values: Vec<Vec4>,
-}
-
-impl Colors {
-    fn of(element: &Element) -> Self {
-        let names =
-            ["red r diffuse_red f_dc_0", "green g diffuse_green f_dc_1", "blue b diffuse_blue f_dc_2"];
-        let channels = (|| {
-            Some((
-                [element.find(names[0])?, element.find(names[1])?, element.find(names[2])?],
-                element.find("alpha diffuse_alpha"),
-            ))
-        })();
-        let red = channels.map(|([red, ..], _)| &element.properties[red]);
-        let (harmonic, is_float) = (
-            red.is_some_and(|red| red.name == b"f_dc_0"),
-            red.is_some_and(|red| matches!(red.scalar, Scalar::Float(_))),
-        );
-        Self { channels, harmonic, is_float, values: Vec::new() }
-    }
-
-    fn push(&mut self, row: &Row) {
-        if let Some((rgb, alpha)) = self.channels {
-            let color = DVec4::from((
-                DVec3::from(rgb.map(|channel| row.value(channel))),
-                alpha.map_or(0.0, |alpha| row.value(alpha)),
-            ))
-            .as_vec4();
-            self.values.push(if self.harmonic {
-                (color * 0.282_094_8 + 0.5).min(Vec4::ONE).with_w(0.0)
-            } else {
-                color
-            });
-        }
-    }
-
-    fn finish(mut self, space: ColorSpace) -> Vec<Vec4> {
-        let most = self.values.iter().fold(Vec4::ZERO, |most, &color| most.max(color));
-        let scale = |most: f32| match most {
-            ..=1.01 if self.is_float => 1.0,
-            ..=255.0 => 255.0,
-            _ => 65535.0,
-        };
-        let (full, opaque) = (scale(most.truncate().max_element()), scale(most.w));
-        let bytes: [f32; 256] = std::array::from_fn(|byte| space.decode_channel(byte as f32 / 255.0));
-        let decode = |value: f32| {
-            if full == 255.0 {
-                bytes[value as u8 as usize]
-            } else {
-                space.decode_channel((value / full).max(0.0))
-            }
-        };
-        // An alpha that is 0 throughout was never filled in.
-        self.values.iter_mut().for_each(|color| {
-            *color = color.truncate().map(decode).extend(if most.w > 0.0 { color.w / opaque } else { 1.0 })
-        });
-        self.values
-    }
 }
 
 /// Polygons and edges, kept until the vertices are known, since they may come first.
@@ -199,7 +166,7 @@ impl Faces {
         let list =
             list.ok_or_else(|| source.error_at(element.line, "this element has no list of vertices"))?;
         let (uvs, texture, mut colors) =
-            (element.find("texcoord"), element.find("texnumber"), Colors::of(element));
+            (element.find("texcoord"), element.find("texnumber"), Colors::of(element, false));
         body.for_each_row(element, |row| {
             if element.name == b"tristrips" {
                 for (k, three) in
@@ -250,6 +217,7 @@ impl Faces {
             meshes.push((0, mesh));
             return meshes;
         }
+        let faces_win = mesh.colors.iter().all(|color| *color == mesh.colors[0]);
         // What belongs to a face or a corner splits the vertices.
         let mut welders: Vec<Welder> = (0..texture_count.max(1)).map(|_| Welder::default()).collect();
         for (face, corners) in faces {
@@ -259,7 +227,8 @@ impl Faces {
                 let vertex = mesh.vertex(self.corners[corner]);
                 welder.index(Vertex {
                     uv: self.uvs.get(corner).copied().or(vertex.uv),
-                    color: vertex.color.or(self.colors.get(face).copied()),
+                    // Where both have colours, those of the vertices are often a writer's plain default.
+                    color: self.colors.get(face).copied().filter(|_| faces_win).or(vertex.color),
                     ..vertex
                 })
             };

@@ -1,212 +1,247 @@
-//! 3MF, with the production extension, which spreads objects over several parts of the package.
+//! 3MF, with its production and materials extensions and what slicers add to it.
 
+mod attributes;
+mod flush;
 mod package;
+mod painting;
 mod part;
+mod plates;
+mod project;
+mod properties;
+mod surfaces;
+mod volumes;
 
-use std::{collections::BTreeMap, path::PathBuf, rc::Rc};
+use std::{path::PathBuf, rc::Rc};
 
-use glam::DAffine3;
+use glam::{DAffine3, Vec4};
 use hashbrown::HashMap;
 
 use self::{
     package::{Package, key},
-    part::{Group, ModelPart, Object, Reference},
+    part::ModelPart,
+    project::{Project, stand_in_color},
+    surfaces::Look,
+    volumes::{Placed, Shape, Walker},
 };
 use super::{
-    Axis, Loader, MeshOptions, Model, Part, Source,
-    model::{check_entities, origin_for},
+    Axis, Loader, MeshOptions, Model, Part, Source, model::claim_parts, picture::Alpha, textures::Combination,
 };
 use crate::{
     Result,
-    geometry::{TriangleMesh, Vertex, Welder},
-    limits,
-    shade::Material,
-    texture::Map,
+    geometry::Bounds,
+    shade::{Material, Shading},
+    texture::{Map, Wrap},
 };
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
-    let package = Package::open(&source.bytes).map_err(|cause| source.error(cause))?;
-    let reader = Reader {
+    let fault = |cause: String| source.error(cause);
+    let mut package = Package::open(&source.bytes).map_err(fault)?;
+    let project = Project::read(&mut package, options.space, |cause| loader.warn(fault(cause)));
+    if project.changes_by_layer {
+        loader.warn(source.error("its changes of filament at given heights are not shown"));
+    }
+    let root = root_part(&mut package).map_err(fault)?;
+    let mut walker = Walker {
         source: &source,
         loader,
-        options,
-        package,
+        package: &mut package,
+        project: &project,
+        space: options.space,
+        root: root.clone(),
         parts: HashMap::new(),
         sizes: HashMap::new(),
-        built: HashMap::new(),
+        placed: Vec::new(),
     };
-    reader.read().map_err(|cause| source.error(cause))
-}
-
-/// An object, by the [`key`] of its part and its id there.
-type ObjectKey = (String, u32);
-
-struct Reader<'a> {
-    source: &'a Source,
-    loader: &'a mut Loader,
-    options: &'a MeshOptions,
-    package: Package<'a>,
-    parts: HashMap<String, Rc<ModelPart>>,
-    /// How many placements each object expands to, and how deep; nothing while that is being found.
-    sizes: HashMap<ObjectKey, Option<(usize, usize)>>,
-    built: HashMap<ObjectKey, Vec<(Part, DAffine3)>>,
-}
-
-impl Reader<'_> {
-    fn read(mut self) -> Result<Model, String> {
-        let mut root = "3D/3dmodel.model".to_owned();
-        if self.package.contains("_rels/.rels") {
-            self.package.for_each_tag("_rels/.rels", |tag| {
-                if let Some(target) = tag
-                    .get("Target")
-                    .filter(|_| tag.get("Type").is_some_and(|kind| kind.ends_with("/3dmodel")))
-                {
-                    root = target;
-                }
-                Ok(())
-            })?;
-        }
-        let (part, mut count, mut placed) = (self.part(&root)?, 0, Vec::new());
-        for item in &part.build {
-            count += self.measure(&root, item, 0)?.0;
-            check_entities(count)?;
-        }
-        for item in &part.build {
-            self.place(&root, item, DAffine3::IDENTITY, None, &mut placed)?;
-        }
-        Ok(Model { up: Axis::Z, ..Model::of_placed(placed) })
+    let root = walker.part(&root).map_err(fault)?;
+    let (items, plates) = plates::choose(&root.build, &project, options.plate).map_err(fault)?;
+    walker.walk(&items, if options.millimetres { root.millimetres } else { 1.0 }).map_err(fault)?;
+    let Walker { parts, placed, .. } = walker;
+    if is_only_sliced(&package, &parts) {
+        return Err(source.error(
+            "this is a sliced file, with G-code and at most a box for each object; save the project instead",
+        ));
     }
 
-    fn part(&mut self, name: &str) -> Result<Rc<ModelPart>, String> {
-        if !self.parts.contains_key(&key(name)) {
-            let part = ModelPart::read(&mut self.package, name, self.options.space)?;
-            self.parts.insert(key(name), Rc::new(part));
-        }
-        Ok(self.parts[&key(name)].clone())
-    }
+    let mut builder =
+        Builder { source: &source, package, parts, options, shapes: Vec::new(), numbers: HashMap::new() };
+    let shapes =
+        placed.iter().map(|placed| builder.shape(&placed.shape, loader)).collect::<Result<Vec<_>, _>>();
+    let shapes = shapes.map_err(fault)?;
+    let count = |shapes: &mut dyn Iterator<Item = usize>| {
+        shapes.map(|shape| builder.shapes[shape].pieces.len()).sum()
+    };
+    let claim = claim_parts(
+        &mut loader.budget,
+        count(&mut shapes.iter().copied()),
+        count(&mut (0..builder.shapes.len())),
+    );
+    claim.map_err(fault)?;
+    loader.counting_textures(|loader| builder.add_materials(loader))?;
+    let model = builder.assemble(&placed, &shapes, &project, loader);
+    Ok(Model { up: Axis::Z, plates, ..model })
+}
 
-    /// Checks what a reference in the part `home` expands to, before anything is built.
-    fn measure(&mut self, home: &str, reference: &Reference, depth: usize) -> Result<(usize, usize), String> {
-        let (name, id) = (reference.part.as_deref().unwrap_or(home), reference.object);
-        let too_deep = || format!("objects are nested more deeply than the limit of {}", limits::NESTING);
-        let (mut count, mut height) = match self.sizes.get(&(key(name), id)) {
-            Some(None) => return Err(format!("{name}: object {id} contains itself")),
-            Some(&Some(size)) => {
-                return if depth + size.1 > limits::NESTING { Err(too_deep()) } else { Ok(size) };
+/// The [`key`] of the part that holds the build.
+fn root_part(package: &mut Package) -> Result<Rc<str>, String> {
+    let mut root = "3D/3dmodel.model".to_owned();
+    if package.contains("_rels/.rels") {
+        package.for_each_tag("_rels/.rels", |tag| {
+            if tag.get("Type").is_some_and(|kind| kind.ends_with("/3dmodel")) {
+                root = tag.get("Target").unwrap_or_default();
             }
-            None if depth == limits::NESTING => return Err(too_deep()),
-            None => (1, 1),
-        };
-        self.sizes.insert((key(name), id), None);
-        for component in &self
-            .part(name)?
-            .objects
-            .get(&id)
-            .ok_or_else(|| format!("{name}: there is no object {id}"))?
-            .components
-        {
-            let (below, depth) = self.measure(name, component, depth + 1)?;
-            (count, height) = (count + below, height.max(depth + 1));
-            check_entities(count)?;
-        }
-        self.sizes.insert((key(name), id), Some((count, height)));
-        Ok((count, height))
+            Ok(())
+        })?;
     }
-
-    fn place(
-        &mut self,
-        home: &str,
-        reference: &Reference,
-        parent: DAffine3,
-        label: Option<&str>,
-        placed: &mut Vec<(Part, DAffine3)>,
-    ) -> Result<(), String> {
-        let (name, id, place) =
-            (reference.part.as_deref().unwrap_or(home), reference.object, parent * reference.transform);
-        let part = self.part(name)?;
-        let (object, label) = (&part.objects[&id], part.objects[&id].name.as_deref().or(label));
-        if !self.built.contains_key(&(key(name), id)) {
-            let meshes = self.build(&part, object);
-            self.built.insert((key(name), id), meshes);
-        }
-        let named = |part: &Part| Part {
-            name: label.map_or_else(|| format!("object {id}"), String::from),
-            ..part.clone()
-        };
-        placed
-            .extend(self.built[&(key(name), id)].iter().map(|(part, offset)| (named(part), place * *offset)));
-        check_entities(placed.len())?;
-        object.components.iter().try_for_each(|component| self.place(name, component, place, label, placed))
-    }
-
-    /// An object's own triangles: a mesh for each texture, and one for the rest.
-    fn build(&mut self, part: &ModelPart, object: &Object) -> Vec<(Part, DAffine3)> {
-        let origin = origin_for(object.positions.iter().copied());
-        let positions = object.positions.iter().map(|&position| (position - origin).as_vec3()).collect();
-        let plain = TriangleMesh { positions, ..TriangleMesh::default() };
-        let meshes = match object.properties.is_empty() && object.usual_property.is_none() {
-            true => vec![(None, TriangleMesh { triangles: object.triangles.clone(), ..plain })],
-            false => painted(&plain, part, object),
-        };
-        let build = |(texture, mesh): (Option<u32>, TriangleMesh)| {
-            let map = texture.and_then(|id| self.texture(part.textures.get(&id)?));
-            let material =
-                map.map(|map| Material { texture: Some(map), double_sided: true, ..Material::default() });
-            (Part::new("", self.options.geometry(mesh), material), DAffine3::from_translation(origin))
-        };
-        meshes.into_iter().filter(|(_, mesh)| !mesh.triangles.is_empty()).map(build).collect()
-    }
-
-    fn texture(&mut self, name: &str) -> Option<Map> {
-        let path = PathBuf::from(format!("{} ({name})", self.source.path.display()));
-        let known = self.loader.known_texture(&path, self.options.space, true);
-        let texture = known.map_or_else(
-            || {
-                self.loader.texture(
-                    &Source::from_bytes(
-                        &path,
-                        self.package.bytes(name).map_err(|cause| self.source.error(cause))?,
-                    ),
-                    self.options.space,
-                    true,
-                )
-            },
-            Ok,
-        );
-        texture.map(Map::new).map_err(|warning| self.loader.warn(warning)).ok()
-    }
+    Ok(key(&root).into())
 }
 
-/// Gives each corner its colour or texture coordinates, and sorts the triangles by texture.
-fn painted(plain: &TriangleMesh, part: &ModelPart, object: &Object) -> Vec<(Option<u32>, TriangleMesh)> {
-    let mut welders = BTreeMap::<Option<u32>, Welder>::new();
-    for (number, triangle) in object.triangles.iter().enumerate() {
-        let (id, mut entries) = object
-            .properties
-            .get(number)
-            .copied()
-            .flatten()
-            .or(object.usual_property)
-            .unwrap_or((u32::MAX, [0; 3]));
-        let mut group = part.groups.get(&id);
-        if let Some(Group::Layers(top, _, indices)) = group {
-            (group, entries) = (
-                part.groups.get(top),
-                entries.map(|entry| indices.get(entry as usize).copied().unwrap_or(0)),
-            );
+/// A file that is sent to a printer has no meshes, or boxes that stand in for them.
+fn is_only_sliced(package: &Package, parts: &HashMap<Rc<str>, Rc<ModelPart>>) -> bool {
+    let mut objects = parts.values().flat_map(|part| part.objects.values());
+    package.names().any(|name| name.ends_with(".gcode"))
+        && objects.all(|object| matches!(object.triangles.len(), 0 | 12))
+}
+
+/// The meshes of one [`Shape`], which all its placements share.
+struct Built {
+    part: Rc<ModelPart>,
+    pieces: Vec<(Look, Part)>,
+    object_from_mesh: DAffine3,
+}
+
+struct Builder<'a> {
+    source: &'a Source,
+    package: Package<'a>,
+    parts: HashMap<Rc<str>, Rc<ModelPart>>,
+    options: &'a MeshOptions,
+    shapes: Vec<Built>,
+    numbers: HashMap<Shape, usize>,
+}
+
+impl Builder<'_> {
+    /// The shape's place in `shapes`. It is built the first time.
+    fn shape(&mut self, shape @ (name, id, range): &Shape, loader: &mut Loader) -> Result<usize, String> {
+        if let Some(&number) = self.numbers.get(shape) {
+            return Ok(number);
         }
-        let welder = welders
-            .entry(if let Some(Group::Texture(texture, _)) = group { Some(*texture) } else { None })
-            .or_default();
-        let corners = [0, 1, 2].map(|corner| {
-            let (vertex, entry) = (plain.vertex(triangle[corner]), entries[corner] as usize);
-            welder.index(match group {
-                Some(Group::Colors(colors)) => Vertex { color: colors.get(entry).copied(), ..vertex },
-                Some(Group::Texture(_, uvs)) => Vertex { uv: uvs.get(entry).copied(), ..vertex },
-                _ => vertex,
-            })
+        let part = self.parts[name].clone();
+        let surfaces = surfaces::build(
+            &part.objects[id],
+            range.clone(),
+            &part.properties,
+            self.options,
+            &mut loader.budget,
+        )?;
+        surfaces.warning.into_iter().for_each(|cause| loader.warn(self.source.error(cause)));
+        let pieces = surfaces
+            .meshes
+            .into_iter()
+            .map(|(look, mesh)| (look, Part::new("", self.options.geometry(mesh), None)));
+        self.shapes.push(Built {
+            part,
+            pieces: pieces.collect(),
+            object_from_mesh: DAffine3::from_translation(surfaces.origin),
         });
-        welder.mesh.triangles.push(corners);
+        self.numbers.insert(shape.clone(), self.shapes.len() - 1);
+        Ok(self.shapes.len() - 1)
     }
-    welders.into_iter().map(|(texture, welder)| (texture, welder.finish())).collect()
+
+    fn add_materials(&mut self, loader: &mut Loader) {
+        let mut shapes = std::mem::take(&mut self.shapes);
+        for Built { part, pieces, .. } in &mut shapes {
+            for (look, piece) in
+                pieces.iter_mut().filter(|(look, _)| look.textures[0].is_some() || look.finish.is_some())
+            {
+                let mut material = Material {
+                    texture: self.map(part, look, loader),
+                    double_sided: true,
+                    ..Material::default()
+                };
+                if let Some(finish) = look.finish {
+                    material.shading = Shading::Pbr;
+                    [material.metallic, material.roughness] = finish.map(|byte| f32::from(byte) / 255.0);
+                }
+                piece.material = Some(material);
+            }
+        }
+        self.shapes = shapes;
+    }
+
+    fn map(&mut self, part: &ModelPart, look: &Look, loader: &mut Loader) -> Option<Map> {
+        // A body is opaque: only what lies over it has alpha, and can end at its picture's edge.
+        let is_body = look.layer == 0;
+        let [first, second] = look.textures.map(|id| {
+            let id = id?;
+            let Some(entry) = part.properties.textures.get(&id) else {
+                loader.warn(self.source.error(format_args!("there is no texture {id}")));
+                return None;
+            };
+            let name = PathBuf::from(format!("{} ({})", self.source.path.display(), key(&entry.path)));
+            let read = |loader: &mut Loader| {
+                let claim = loader.budget.claim_scratch(2 * self.package.size(&entry.path), &entry.path);
+                let bytes = claim.and_then(|()| self.package.bytes(&entry.path));
+                Ok(Source::from_bytes(&name, bytes.map_err(|cause| self.source.error(cause))?))
+            };
+            let texture = loader.texture(
+                &name,
+                self.options.space,
+                if is_body { Alpha::Ignored } else { Alpha::Exact },
+                read,
+            );
+            let wrap =
+                entry.wrap.map(|wrap| if is_body && wrap == Wrap::Border { Wrap::Clamp } else { wrap });
+            let texture = texture.map_err(|warning| loader.warn(warning)).ok()?;
+            Some(Map { wrap, filter: entry.filter, ..Map::new(texture) })
+        });
+        let (Some(first), Some(second)) = (&first, &second) else { return first.or(second) };
+        let sources = [first, second].map(|map| Some(&*map.texture));
+        Some(Map {
+            texture: loader.combined_texture(&self.source.path, Combination::Product, sources)?,
+            ..first.clone()
+        })
+    }
+
+    fn assemble(&self, placed: &[Placed], shapes: &[usize], project: &Project, loader: &mut Loader) -> Model {
+        let mut color = |filament: u32| -> Option<Vec4> {
+            let stand_in =
+                || {
+                    let color = stand_in_color(filament, self.options.space)?;
+                    loader.warn(self.source.error(
+                        "it uses several filaments without giving their colours, so those are made up",
+                    ));
+                    Some(color)
+                };
+            project.filament(filament).or_else(stand_in)
+        };
+        let mut parts = Vec::new();
+        let mut ranges = Vec::new();
+        for (placed, &shape) in placed.iter().zip(shapes) {
+            let Built { pieces, object_from_mesh, .. } = &self.shapes[shape];
+            let start = parts.len();
+            // A layer whose picture is missing would hide what it lies on.
+            let has_picture =
+                |piece: &Part| piece.material.as_ref().is_some_and(|material| material.texture.is_some());
+            let shows = |(look, piece): &&(Look, Part)| {
+                look.layer == 0 || look.textures[0].is_none() || has_picture(piece)
+            };
+            for (look, piece) in pieces.iter().filter(shows) {
+                let filament =
+                    look.filament.map(|painted| if painted > 0 { painted } else { placed.filament });
+                let part =
+                    Part { name: placed.name.clone(), color: filament.and_then(&mut color), ..piece.clone() };
+                parts.push((part, placed.model_from_object * *object_from_mesh));
+            }
+            ranges.push(start..parts.len());
+        }
+
+        let mut model = Model::of_placed(parts);
+        let bounds = |part: &Part| part.geometry.bounds().transformed(&part.model_from_part);
+        let boxes = ranges
+            .iter()
+            .map(|range| model.parts[range.clone()].iter().map(bounds).fold(Bounds::EMPTY, Bounds::union));
+        for (range, bias) in ranges.iter().zip(flush::depth_biases(&boxes.collect::<Vec<_>>())) {
+            model.parts[range.clone()].iter_mut().for_each(|part| part.depth_bias = bias);
+        }
+        model
+    }
 }

@@ -1,15 +1,14 @@
-//! The ZIP archive around a 3MF model, and the XML in it.
+//! The ZIP archive around a 3MF model.
 
-use std::io::{BufReader, Cursor, Read};
+use std::io::{Cursor, Read};
 
 use hashbrown::HashMap;
-use quick_xml::{
-    Reader,
-    events::{BytesStart, Event},
-};
 use zip::ZipArchive;
 
-use crate::limits;
+use crate::{
+    limits,
+    load::xml::{self, Tag},
+};
 
 pub struct Package<'a> {
     archive: ZipArchive<Cursor<&'a [u8]>>,
@@ -29,27 +28,6 @@ pub fn key(name: &str) -> String {
         .to_lowercase()
 }
 
-/// An element's name without its prefix, and its attributes.
-pub struct Tag<'a>(&'a BytesStart<'a>);
-
-impl Tag<'_> {
-    pub fn is(&self, name: &str) -> bool {
-        self.0.local_name().as_ref() == name
-    }
-
-    /// Each attribute's name without its prefix, and its text.
-    pub fn attributes(&self) -> impl Iterator<Item = (&str, std::borrow::Cow<'_, str>)> {
-        let mut all = self.0.attributes();
-        all.with_checks(false);
-        all.map_while(Result::ok).map(|attribute| (attribute.key.local_name().into_inner(), attribute.value))
-    }
-
-    pub fn get(&self, name: &str) -> Option<String> {
-        let (_, text) = self.attributes().find(|(own, _)| *own == name)?;
-        Some(quick_xml::escape::unescape(&text).unwrap_or(text.clone()).into_owned())
-    }
-}
-
 impl<'a> Package<'a> {
     pub fn open(bytes: &'a [u8]) -> Result<Self, String> {
         let archive = ZipArchive::new(Cursor::new(bytes)).map_err(|cause| {
@@ -65,6 +43,17 @@ impl<'a> Package<'a> {
 
     pub fn contains(&self, name: &str) -> bool {
         self.entries.contains_key(&key(name))
+    }
+
+    /// The [`key`] of every part.
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.entries.keys().map(String::as_str)
+    }
+
+    /// How many bytes a part unpacks to, or 0 if there is none.
+    pub fn size(&mut self, name: &str) -> u64 {
+        let entry = self.entries.get(&key(name)).and_then(|&index| self.archive.by_index_raw(index).ok());
+        entry.map_or(0, |entry| entry.size())
     }
 
     fn entry(&mut self, name: &str) -> Result<impl Read, String> {
@@ -91,36 +80,8 @@ impl<'a> Package<'a> {
     pub fn for_each_tag(
         &mut self,
         name: &str,
-        mut each: impl FnMut(&Tag) -> Result<(), String>,
+        each: impl FnMut(&Tag) -> Result<(), String>,
     ) -> Result<(), String> {
-        let text = encoding_rs_io::DecodeReaderBytesBuilder::new()
-            .utf8_passthru(true)
-            .strip_bom(true)
-            .build(self.entry(name)?);
-        let (mut reader, mut buffer, mut depth) =
-            (Reader::from_reader(BufReader::with_capacity(1 << 16, text)), Vec::new(), 0_usize);
-        loop {
-            buffer.clear();
-            let event = reader.read_event_into(&mut buffer).map_err(|cause| cause.to_string());
-            let outcome = event.and_then(|event| match event {
-                Event::Start(_) if depth == limits::NESTING => {
-                    Err(format!("its XML is nested more deeply than the limit of {depth}"))
-                }
-                Event::Start(tag) => each(&Tag(&tag)).map(|()| Some(depth + 1)),
-                Event::Empty(tag) => each(&Tag(&tag)).map(|()| Some(depth)),
-                Event::End(_) => Ok(Some(depth.saturating_sub(1))),
-                Event::Eof if depth > 0 => {
-                    Err("the XML ends with elements still open; it is cut short".into())
-                }
-                Event::Eof => Ok(None),
-                _ => Ok(Some(depth)),
-            });
-            match outcome
-                .map_err(|cause| format!("{name} at offset {}: {cause}", reader.buffer_position()))?
-            {
-                Some(next) => depth = next,
-                None => return Ok(()),
-            }
-        }
+        xml::for_each_tag(self.entry(name)?, each).map_err(|cause| format!("{name} {cause}"))
     }
 }

@@ -1,13 +1,20 @@
-//! One model part of a 3MF package: its objects, their colours, and what to build.
+//! One model part of a 3MF package: its objects, and what to build.
 
-use glam::{DAffine3, DVec3, U8Vec4, Vec2, Vec4};
+use std::{collections::BTreeSet, sync::Arc};
+
+use glam::{DAffine3, DVec3};
 use hashbrown::HashMap;
 
-use super::package::{Package, Tag};
+use super::{
+    attributes::{optional, pick, required, whole},
+    package::Package,
+    properties::{Properties, Property},
+};
 use crate::{
     load::{
-        model::{check_entities, check_triangles},
+        model::{check_entities, check_triangles, part_name},
         text::{finite, quoted, words},
+        xml::Tag,
     },
     texture::ColorSpace,
 };
@@ -15,6 +22,18 @@ use crate::{
 /// Extensions without which a model's shape would be wrong.
 const UNSUPPORTED: [&str; 5] =
     ["beamlattice", "booleanoperations", "displacement", "securecontent", "volumetric"];
+/// Elements that change a model's look and are not read.
+const UNREAD: [&str; 9] = [
+    "beamlattice",
+    "booleanshape",
+    "displacementmesh",
+    "levelset",
+    "volumedata",
+    "slicestack",
+    "pbspeculartexturedisplayproperties",
+    "pbmetallictexturedisplayproperties",
+    "translucentdisplayproperties",
+];
 
 /// A placement of an object, which may be in another part.
 #[derive(Clone)]
@@ -22,104 +41,90 @@ pub struct Reference {
     pub part: Option<String>,
     pub object: u32,
     pub transform: DAffine3,
+    /// Slicers keep items that the user has switched off.
+    pub printable: bool,
 }
 
 #[derive(Default)]
 pub struct Object {
-    pub name: Option<String>,
+    pub name: Option<Arc<str>>,
+    /// Whether its type is `other`, which is not built.
+    pub is_other: bool,
     pub positions: Vec<DVec3>,
     pub triangles: Vec<[u32; 3]>,
-    /// Empty, or for each triangle its group of properties and each corner's entry in that.
-    pub properties: Vec<Option<(u32, [u32; 3])>>,
+    /// Those of the first triangles, or of none.
+    pub properties: Vec<Option<Property>>,
     /// For the triangles that have none of their own.
-    pub usual_property: Option<(u32, [u32; 3])>,
+    pub usual_property: Option<Property>,
+    /// A slicer's painting, by the triangle's number.
+    pub painting: HashMap<usize, String>,
     pub components: Vec<Reference>,
-}
-
-pub enum Group {
-    Colors(Vec<Vec4>),
-    /// A texture's id, and coordinates in it.
-    Texture(u32, Vec<Vec2>),
-    /// The group of the last of several layers, and each entry's index in that.
-    Layers(u32, usize, Vec<u32>),
 }
 
 #[derive(Default)]
 pub struct ModelPart {
+    /// The length of its unit.
+    pub millimetres: f64,
     pub objects: HashMap<u32, Object>,
-    pub groups: HashMap<u32, Group>,
-    /// Each texture's path in the package.
-    pub textures: HashMap<u32, String>,
+    pub properties: Properties,
     pub build: Vec<Reference>,
-    /// The id of the object or group being read.
+    /// Those of [`UNREAD`] that it has.
+    pub unread: BTreeSet<&'static str>,
+    /// The id of the object being read.
     current: u32,
     triangles: usize,
 }
 
 impl ModelPart {
     pub fn read(package: &mut Package, name: &str, space: ColorSpace) -> Result<Self, String> {
-        let mut part = Self::default();
+        let mut part = Self { millimetres: 1.0, ..Self::default() };
         package.for_each_tag(name, |tag| part.element(tag, space))?;
         Ok(part)
     }
 
     fn element(&mut self, tag: &Tag, space: ColorSpace) -> Result<(), String> {
-        let required =
-            |name: &str| whole(&tag.get(name).ok_or_else(|| format!("the attribute `{name}` is missing"))?);
-        let optional = |name: &str| tag.get(name).map(|text| whole(&text)).transpose();
-        if tag.is("vertex") {
-            let [Some(x), Some(y), Some(z)] =
-                pick(tag, ["x", "y", "z"], |text| finite(text.trim().as_bytes()))?
-            else {
-                return Err("a vertex needs `x`, `y` and `z`".into());
-            };
-            self.object()?.positions.push(DVec3::new(x, y, z));
-        } else if tag.is("triangle") {
-            self.triangle(tag)?;
-        } else if tag.is("object") {
-            let usual_property = optional("pid")?.zip(Some([optional("pindex")?.unwrap_or(0); 3]));
-            self.current = required("id")?;
-            self.objects
-                .insert(self.current, Object { name: tag.get("name"), usual_property, ..Object::default() });
-            check_entities(self.objects.len())?;
-        } else if tag.is("component") || tag.is("item") {
-            let reference = Reference {
-                part: tag.get("path"),
-                object: required("objectid")?,
-                transform: transform(tag)?,
-            };
-            let list = if tag.is("item") { &mut self.build } else { &mut self.object()?.components };
-            list.push(reference);
-            check_entities(list.len())?;
-        } else if tag.is("texture2d") {
-            self.textures.insert(required("id")?, tag.get("path").unwrap_or_default());
-        } else if let Some(group) = new_group(tag)? {
-            self.current = required("id")?;
-            self.groups.insert(self.current, group);
-        } else if tag.is("model") {
-            check_extensions(tag)?;
-        } else {
-            match self.groups.get_mut(&self.current) {
-                Some(Group::Colors(colors)) if tag.is("base") || tag.is("color") => {
-                    colors.push(color(tag, space)?)
-                }
-                Some(Group::Texture(_, uvs)) if tag.is("tex2coord") => {
-                    uvs.push(
-                        pick(tag, ["u", "v"], |text| finite(text.as_bytes()))?
-                            .map(|value| value.unwrap_or(0.0) as f32)
-                            .into(),
-                    );
-                }
-                Some(Group::Layers(_, layer, indices)) if tag.is("multi") => {
-                    indices.push(
-                        tag.get("pindices")
-                            .unwrap_or_default()
-                            .split_whitespace()
-                            .nth(*layer)
-                            .map_or(Ok(0), whole)?,
-                    );
-                }
-                _ => {}
+        match tag.name() {
+            // Slices have flat vertices of their own.
+            "vertex" if self.objects.is_empty() && self.unread.contains("slicestack") => {}
+            "vertex" => {
+                let [Some(x), Some(y), Some(z)] =
+                    pick(tag, ["x", "y", "z"], |text| finite(text.trim().as_bytes()))?
+                else {
+                    return Err("a vertex needs `x`, `y` and `z`".into());
+                };
+                self.object()?.positions.push(DVec3::new(x, y, z));
+            }
+            "triangle" => self.triangle(tag)?,
+            "object" => {
+                let entries = [optional(tag, "pindex")?.unwrap_or(0); 3];
+                let object = Object {
+                    name: tag.get("name").map(|name| part_name(&name)),
+                    is_other: tag.get("type").is_some_and(|kind| kind == "other"),
+                    usual_property: optional(tag, "pid")?.map(|group| Property { group, entries }),
+                    ..Object::default()
+                };
+                self.current = required(tag, "id")?;
+                self.objects.insert(self.current, object);
+                check_entities(self.objects.len())?;
+            }
+            name @ ("component" | "item") => {
+                let reference = Reference {
+                    part: tag.get("path"),
+                    object: required(tag, "objectid")?,
+                    transform: transform(tag)?,
+                    printable: !matches!(tag.get("printable").as_deref(), Some("0" | "false")),
+                };
+                let list = if name == "item" { &mut self.build } else { &mut self.object()?.components };
+                list.push(reference);
+                check_entities(list.len())?;
+            }
+            "model" => {
+                check_extensions(tag)?;
+                self.millimetres = millimetres(tag.get("unit").as_deref().unwrap_or("millimeter"))?;
+            }
+            name => {
+                self.unread.extend(UNREAD.into_iter().find(|&unread| unread == name));
+                self.properties.element(tag, space)?;
             }
         }
         Ok(())
@@ -130,60 +135,45 @@ impl ModelPart {
     }
 
     fn triangle(&mut self, tag: &Tag) -> Result<(), String> {
-        let [Some(a), Some(b), Some(c), group, first, second, third] =
-            pick(tag, ["v1", "v2", "v3", "pid", "p1", "p2", "p3"], whole)?
-        else {
-            return Err("a triangle needs `v1`, `v2` and `v3`".into());
-        };
         self.triangles += 1;
         check_triangles(self.triangles)?;
         let object = self.object()?;
-        if a.max(b).max(c) as usize >= object.positions.len() {
-            return Err(format!(
-                "there is no vertex {}: the object has {}",
-                a.max(b).max(c),
-                object.positions.len()
-            ));
+        let mut numbers = [None; 7];
+        for (name, text) in tag.attributes() {
+            match ["v1", "v2", "v3", "pid", "p1", "p2", "p3"].iter().position(|&known| known == name) {
+                Some(slot) => numbers[slot] = Some(whole(&text)?),
+                None if matches!(name, "paint_color" | "mmu_segmentation") && !text.is_empty() => {
+                    object.painting.insert(object.triangles.len(), text.into_owned());
+                }
+                None => {}
+            }
         }
-        if let Some((group, first)) = group.or(object.usual_property.map(|usual| usual.0)).zip(first) {
+        let [Some(a), Some(b), Some(c), group, first, second, third] = numbers else {
+            return Err("a triangle needs `v1`, `v2` and `v3`".into());
+        };
+        let highest = a.max(b).max(c);
+        if highest as usize >= object.positions.len() {
+            return Err(format!("there is no vertex {highest}: the object has {}", object.positions.len()));
+        }
+        if let Some((group, first)) = group.or(object.usual_property.map(|usual| usual.group)).zip(first) {
+            let entries = [first, second.unwrap_or(first), third.unwrap_or(first)];
             object.properties.resize(object.triangles.len(), None);
-            object.properties.push(Some((group, [first, second.unwrap_or(first), third.unwrap_or(first)])));
+            object.properties.push(Some(Property { group, entries }));
         }
         object.triangles.push([a, b, c]);
         Ok(())
     }
 }
 
-/// Several attributes in one pass, since vertices and triangles come in millions.
-fn pick<T: Copy, const N: usize>(
-    tag: &Tag,
-    names: [&str; N],
-    parse: impl Fn(&str) -> Result<T, String>,
-) -> Result<[Option<T>; N], String> {
-    let mut values = [None; N];
-    for (name, text) in tag.attributes() {
-        if let Some(slot) = names.iter().position(|&wanted| wanted == name) {
-            values[slot] = Some(parse(&text)?);
-        }
-    }
-    Ok(values)
-}
-
-fn whole(text: &str) -> Result<u32, String> {
-    text.trim().parse().map_err(|_| format!("expected a whole number, found {}", quoted(text.as_bytes())))
-}
-
-fn new_group(tag: &Tag) -> Result<Option<Group>, String> {
-    Ok(if tag.is("basematerials") || tag.is("colorgroup") {
-        Some(Group::Colors(Vec::new()))
-    } else if tag.is("texture2dgroup") {
-        Some(Group::Texture(whole(&tag.get("texid").unwrap_or_default())?, Vec::new()))
-    } else if tag.is("multiproperties") {
-        let groups = tag.get("pids").unwrap_or_default();
-        let (layer, group) = groups.split_whitespace().enumerate().last().unwrap_or_default();
-        Some(Group::Layers(whole(group)?, layer, Vec::new()))
-    } else {
-        None
+fn millimetres(unit: &str) -> Result<f64, String> {
+    Ok(match unit.to_ascii_lowercase().trim().trim_end_matches('s') {
+        "micron" => 0.001,
+        "millimeter" | "millimetre" | "mm" | "" => 1.0,
+        "centimeter" | "centimetre" => 10.0,
+        "inch" | "inche" => 25.4,
+        "foot" | "feet" => 304.8,
+        "meter" | "metre" => 1000.0,
+        _ => return Err(format!("expected a unit such as `millimeter`, found {}", quoted(unit.as_bytes()))),
     })
 }
 
@@ -194,16 +184,6 @@ fn transform(tag: &Tag) -> Result<DAffine3, String> {
     };
     let numbers = words(text.as_bytes()).map(finite).collect::<Result<Vec<_>, _>>()?;
     Ok(DAffine3::from_cols_array(numbers[..].try_into().map_err(|_| "a transform has 12 numbers")?))
-}
-
-fn color(tag: &Tag, space: ColorSpace) -> Result<Vec4, String> {
-    let text = tag.get("displaycolor").or(tag.get("color")).unwrap_or("#ffffff".into());
-    let digits = format!("{:f<8}", text.trim().trim_start_matches('#'));
-    let bits = u32::from_str_radix(&digits, 16)
-        .map_err(|_| format!("expected a colour such as #RRGGBB, found {}", quoted(text.as_bytes())))?;
-    let color = U8Vec4::from(bits.to_be_bytes()).as_vec4() / 255.0;
-    // Some writers leave alpha at 0, and nobody prints an invisible part.
-    Ok(space.decode(color.truncate()).extend(if color.w > 0.0 { color.w } else { 1.0 }))
 }
 
 fn check_extensions(model: &Tag) -> Result<(), String> {

@@ -1,0 +1,31 @@
+//! Hands a file to the parser of its format.
+
+use super::{
+    Format, Loader, MeshOptions, Model, Part, Source, gltf, grid, model, obj, ply, stl, threemf, tri,
+};
+use crate::{Error, Result};
+
+/// Loads a model or a grid, and leaves out the parts that cannot show.
+pub fn load_model(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
+    let kept = loader.budget.kept();
+    parse(source, loader, options).inspect_err(|_| loader.budget.restore(kept))
+}
+
+fn parse(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
+    let path = source.path.clone();
+    let mut model = match Format::of(&source)? {
+        Format::Obj => obj::load(source, loader, options),
+        Format::Stl => stl::load(source, loader, options),
+        Format::Ply => ply::load(source, loader, options),
+        Format::Gltf => gltf::load(source, loader, options),
+        Format::ThreeMf => threemf::load(source, loader, options),
+        Format::Tri => tri::load(source, loader, options),
+        Format::Grid => grid::load(source, loader, options),
+    }?;
+    model.parts.retain(Part::is_visible);
+    model::check_entities(model.parts.len()).map_err(|cause| Error::in_file(&path, cause))?;
+    if model.parts.is_empty() {
+        return Err(Error::in_file(&path, "there is nothing to draw in it"));
+    }
+    Ok(model)
+}
