@@ -1,16 +1,33 @@
-//! Loads arbitrary bytes as the format that `FORMAT` names. Any panic, hang or huge allocation is a bug.
+//! Loads arbitrary bytes as the format that `FORMAT` names: an extension, or `poses`. Any panic, hang
+//! or huge allocation is a bug.
 //!
 //! `FORMAT=ply cargo fuzz run --sanitizer none load CORPUS -- -max_total_time=600`
+//!
+//! Lines of five hyphens cut the input into a file and its side files, or into the parts of an archive.
 
 #![no_main]
 
 use std::{
+    fs,
     io::{Cursor, Write},
+    path::PathBuf,
     sync::LazyLock,
 };
 
-use rastrum::{Playlist, SceneOptions};
+use bstr::ByteSlice;
+use rastrum::{
+    Engine, Playlist, SceneOptions,
+    jobs::{Frames, Job},
+};
 use zip::{ZipWriter, write::SimpleFileOptions};
+
+const PARTS_3MF: [&str; 5] = [
+    "3D/3dmodel.model",
+    "Metadata/model_settings.config",
+    "Metadata/project_settings.config",
+    "Metadata/Slic3r_PE_model.config",
+    "Metadata/Slic3r_PE.config",
+];
 
 static FORMAT: LazyLock<String> = LazyLock::new(|| {
     rayon::ThreadPoolBuilder::new().num_threads(1).use_current_thread().build_global().unwrap();
@@ -18,20 +35,47 @@ static FORMAT: LazyLock<String> = LazyLock::new(|| {
 });
 static FOLDER: LazyLock<tempfile::TempDir> = LazyLock::new(|| tempfile::tempdir().unwrap());
 
+fn write(name: &str, bytes: &[u8]) -> PathBuf {
+    let path = FOLDER.path().join(name);
+    fs::write(&path, bytes).unwrap();
+    path
+}
+
+fn load(bytes: &[u8]) {
+    let path = FOLDER.path().join("a").with_extension(&*FORMAT);
+    _ = Playlist::from_bytes(path, bytes, SceneOptions::default())
+        .and_then(|playlist| Engine::new(8, 8).with_playlist(playlist));
+}
+
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
-    let (extension, bytes) = match FORMAT.as_str() {
-        // The input is the model's XML, since no mutation would get past the archive's checksums.
+    let mut parts = input.split_str("\n-----\n");
+    let side_files: &[&str] = match FORMAT.as_str() {
+        "poses" => {
+            let frames = Some(Frames::Poses { path: write("poses.json", input), convention: None });
+            let job = Job { frames, range: Some(0..1), size: Some([8, 8].into()), ..Job::default() };
+            _ = job.render(write("a.obj", b"v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3"), FOLDER.path().join("%d.png"));
+            return;
+        }
+        // No mutation of a whole archive would get past its checksums.
         "3mf" => {
             let mut archive = ZipWriter::new(Cursor::new(Vec::new()));
-            archive.start_file("3D/3dmodel.model", SimpleFileOptions::default()).unwrap();
-            archive.write_all(input).unwrap();
-            ("3mf", archive.finish().unwrap().into_inner())
+            for (name, part) in PARTS_3MF.into_iter().zip(parts).filter(|(_, part)| !part.is_empty()) {
+                archive.start_file(name, SimpleFileOptions::default()).unwrap();
+                archive.write_all(part).unwrap();
+            }
+            return load(&archive.finish().unwrap().into_inner());
         }
-        "mtl" => {
-            std::fs::write(FOLDER.path().join("a.mtl"), input).unwrap();
-            ("obj", b"mtllib a.mtl\nusemtl skin\nv 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n".to_vec())
-        }
-        other => (other, input.to_vec()),
+        "obj" => &["a.mtl"],
+        "asc" => &["a.prj"],
+        "tif" => &["a.prj", "a.tfw", "a.tif.aux.xml"],
+        _ => &[],
     };
-    _ = Playlist::from_bytes(FOLDER.path().join("a").with_extension(extension), bytes, SceneOptions::default());
+    let file = parts.next().unwrap_or_default();
+    for name in side_files {
+        match parts.next().filter(|part| !part.is_empty()) {
+            Some(part) => _ = write(name, part),
+            None => _ = fs::remove_file(FOLDER.path().join(name)),
+        }
+    }
+    load(file);
 });

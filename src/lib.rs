@@ -26,6 +26,7 @@
 //! |---|---|
 //! | `cli` | The commands |
 //! | `window` | The event loop, keys and surfaces |
+//! | [`jobs`] | What the commands do: stills, sheets, frames and folders |
 //! | `output` | Pictures to files |
 //! | `engine` | A world with its schedule |
 //! | [`systems`] | Input, transform, cull, depth sort, rasterize, present |
@@ -37,7 +38,8 @@
 //! | `shade` | Colour |
 //! | `geometry` | Meshes and meshlets |
 //! | `texture` | Colour spaces, mip levels and sampling |
-//! | `simd` | Vectors, and all unsafe code |
+//! | `simd` | Vectors, and all of the library's unsafe code |
+//! | `memory`, `limits`, `error` | What a file may take, and how it is refused |
 
 #![deny(unsafe_code)]
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
@@ -48,6 +50,7 @@ mod ecs;
 mod engine;
 mod error;
 mod geometry;
+pub mod jobs;
 mod limits;
 mod load;
 mod memory;
@@ -74,7 +77,7 @@ pub use self::{
         Transform, Viewport,
     },
     engine::Engine,
-    error::{Error, Result},
+    error::{Error, ErrorKind, Result},
     geometry::{Bounds, Geometry, Topology, TriangleMesh, Vertex},
     load::{Axis, Plate},
     render::{Antialias, HiddenSurfaces, Picture, Settings},

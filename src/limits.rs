@@ -24,5 +24,7 @@ pub const ENTITIES: u64 = 2_000_000;
 pub const NODE_NESTING: usize = 100_000;
 /// Levels of children, models and 3MF components inside each other.
 pub const NESTING: usize = 256;
+/// The views that mirrors and glass show have at most this many times the picture's pixels.
+pub const REFLECTED_PICTURES: u64 = 24;
 /// The widest line or point, in pixels.
 pub const LINE_WIDTH: f32 = 64.0;

@@ -9,7 +9,7 @@ use std::{
     sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError},
 };
 
-use crate::limits;
+use crate::{Error, ErrorKind, limits};
 
 /// The bytes that each of these takes at the peak of loading and drawing, rounded up from measurements.
 pub mod cost {
@@ -25,6 +25,12 @@ pub mod cost {
     /// A texel, with its share of the mip levels.
     pub const TEXEL: u64 = 13;
     pub const GRID_POINT: u64 = 64;
+    /// A pixel of the picture, and of its file while that is encoded.
+    pub const PIXEL: u64 = 8;
+    pub const REFLECTED_PIXEL: u64 = 8;
+    /// A pixel's depth and id, and its normal.
+    pub const DEPTH: u64 = 14;
+    pub const NORMAL: u64 = 18;
     /// A large shadow map.
     pub const SHADOW_MAP: u64 = 7 << 20;
 }
@@ -57,6 +63,8 @@ pub struct Budget {
     /// The most that any one step takes only while it runs.
     scratch: u64,
     share: Option<Share>,
+    /// Whether a claim has failed since [`Budget::classify`] was last called.
+    refused: bool,
 }
 
 impl Default for Budget {
@@ -68,7 +76,7 @@ impl Default for Budget {
 impl Budget {
     /// Claims also wait for room in the pool that `share` is of.
     pub fn new(limit: u64, share: Option<Share>) -> Self {
-        Self { limit, kept: 0, scratch: 0, share }
+        Self { limit, kept: 0, scratch: 0, share, refused: false }
     }
 
     /// Claims bytes that stay in use. The error says that `what` needs too many.
@@ -94,9 +102,14 @@ impl Budget {
         self.claim(bytes, format_args!("{triangles} triangles or points with {vertices} vertices"))
     }
 
-    /// Gives back what was claimed since [`Budget::kept`] gave this value.
-    pub fn restore(&mut self, kept: u64) {
-        self.kept = kept;
+    /// Gives back bytes that were claimed.
+    pub fn release(&mut self, bytes: u64) {
+        self.kept -= bytes;
+    }
+
+    /// Gives an error its kind, if it comes of a claim that failed.
+    pub fn classify(&mut self, error: Error) -> Error {
+        if std::mem::take(&mut self.refused) { error.with_kind(ErrorKind::Memory) } else { error }
     }
 
     pub fn kept(&self) -> u64 {
@@ -106,6 +119,7 @@ impl Budget {
     fn change(&mut self, kept: u64, scratch: u64, what: impl fmt::Display) -> Result<(), String> {
         let total = kept.saturating_add(scratch);
         if total > self.limit.min(available()) {
+            self.refused = true;
             let past = match total > self.limit {
                 true => format!("the budget of {} MiB; --memory raises that", self.limit >> 20),
                 false => format!("the {} MiB that this process can get", available() >> 20),

@@ -48,7 +48,7 @@ fn bad_input_is_status_1_and_bad_usage_is_status_2() {
         "--simd mmx",
         "--threads 0",
         "--time nan",
-        "--background red",
+        "--background reddish",
         "--bogus",
     ] {
         folder.run(&format!("render -o out.png {usage}"), 2);

@@ -117,3 +117,72 @@ fn a_surface_is_measured_wherever_its_alpha_reaches_the_threshold() {
     assert_eq!(measure("--alpha-threshold 0.5").1, [1, 1, 1, 1, 1, 1, 2, 2]);
     assert_eq!(measure("--alpha-threshold 0.01").0, [5.0; 8]);
 }
+
+/// The mask that a file with one frame gives, and the messages. Each of `file` and `frame` is added to the least that works.
+fn mask_with(file: Value, frame: Value, status: i32) -> (Vec<u16>, String) {
+    let mut poses = json!({"convention": "opencv", "width": 64, "height": 48, "frames": [frame]});
+    poses.as_object_mut().unwrap().extend(file.as_object().unwrap().clone());
+    poses["frames"][0]["camera_to_world"] = json!(IDENTITY);
+    let folder = with_poses(&poses);
+    let (_, messages) = folder.run("render room.obj --poses poses.json -o set", status);
+    (if status == 0 { grey16(&folder, "set/mask/0000.png") } else { Vec::new() }, messages)
+}
+
+#[test]
+fn every_way_to_give_the_intrinsics_is_used() {
+    let angle = |side: f64, focal: f64| 2.0 * (side / 2.0 / focal).atan();
+    // The card is a quarter of a focal length wide, and an eighth high, from the principal point.
+    for (file, frame, (left, top), (width, height)) in [
+        (json!({"K": [[80, 0, 29.7], [0, 40, 19.7], [0, 0, 1]]}), json!({}), (30, 20), (20, 5)),
+        (json!({"camera_angle_y": angle(48.0, 80.0)}), json!({}), (32, 24), (20, 10)),
+        (
+            json!({"camera_angle_x": angle(64.0, 80.0), "camera_angle_y": angle(48.0, 40.0)}),
+            json!({}),
+            (32, 24),
+            (20, 5),
+        ),
+        (json!({"fx": 80, "cx": 9.7, "w": 64}), json!({}), (10, 24), (20, 10)),
+        (
+            json!({"fx": 80, "fy": 80}),
+            json!({"camera_angle_x": angle(64.0, 32.0), "cy": 4.7}),
+            (32, 5),
+            (8, 4),
+        ),
+    ] {
+        let (mask, messages) = mask_with(file.clone(), frame, 0);
+        let is_card =
+            |at: usize| (left..left + width).contains(&(at % 64)) && (top..top + height).contains(&(at / 64));
+        assert!((0..64 * 48).all(|at| (mask[at] == 2) == is_card(at)), "{file}");
+        assert_eq!(messages, "");
+    }
+}
+
+#[test]
+fn a_field_that_is_not_used_is_named() {
+    let moved = [[0, 1, 0, 0], [1, 0, 0, 0], [0, 0, -1, 0]];
+    for (name, value, status) in [
+        ("camera_model", json!("OPENCV_FISHEYE"), 1),
+        ("camera_model", json!("EQUIRECTANGULAR"), 1),
+        ("is_fisheye", json!(true), 1),
+        ("w", json!(32), 1),
+        ("k3", json!(0.1), 0),
+        ("p2", json!(0.1), 0),
+        ("applied_transform", json!(moved), 0),
+        ("zoom", json!(2), 0),
+    ] {
+        assert_mentions(
+            &mask_with(json!({"fx": 80, name: value}), json!({}), status).1,
+            &["poses.json", name],
+        );
+    }
+}
+
+#[test]
+fn a_depth_picture_that_holds_nothing_is_an_error_with_a_scale_that_works() {
+    let folder = Folder::new();
+    folder.write("part.obj", "v 0 0 0\nv 100 0 0\nv 0 100 0\nf 1 2 3\n");
+    let command = "render part.obj --size 16 -o a.png --depth d.png";
+    assert_mentions(&folder.run(command, 1).1, &["d.png", "--depth-scale 100 "]);
+    assert_eq!(folder.names(), ["part.obj"]);
+    assert_eq!(folder.run(&format!("{command} --depth-scale 100"), 0).1, "");
+}

@@ -1,9 +1,6 @@
 //! `rastrum render` on many files.
 
-use std::{
-    fs,
-    time::{Duration, SystemTime},
-};
+use std::fs;
 
 use serde_json::{Value, json};
 
@@ -21,7 +18,7 @@ fn library() -> Folder {
 
 fn report(folder: &Folder, arguments: &str, status: i32) -> Vec<Value> {
     folder.run(&format!("render {arguments} -o out --size 32x32 --report report.json"), status);
-    serde_json::from_slice(&fs::read(folder.path("report.json")).unwrap()).unwrap()
+    folder.json("report.json").as_array().unwrap().clone()
 }
 
 #[test]
@@ -44,14 +41,60 @@ fn one_bad_file_does_not_stop_the_rest() {
 }
 
 #[test]
-fn only_changed_models_are_drawn_again() {
+fn up_to_date_means_the_same_picture_and_the_same_report() {
     let folder = library();
-    report(&folder, "models", 0);
-    let model = fs::File::options().write(true).open(folder.path("models/deep/a.obj")).unwrap();
-    model.set_modified(SystemTime::now() + Duration::from_secs(60)).unwrap();
-    let skipped: Vec<_> =
-        report(&folder, "models --skip-up-to-date", 0).iter().map(|file| file["skipped"].clone()).collect();
-    assert_eq!(skipped, [true, false]);
+    let run = |options: &str| {
+        let report = report(&folder, &format!("models --skip-up-to-date {options}"), 0);
+        ([0, 1].map(|file| report[file]["skipped"] == true), report[1]["status"].clone())
+    };
+    assert_eq!(run(""), ([false, false], json!("warning")));
+    assert_eq!(run("--threads 1"), ([true, true], json!("warning")));
+    // A side file appears, and then changes.
+    for materials in ["newmtl a", "newmtl other"] {
+        folder.write("models/deep/lost.mtl", materials);
+        assert_eq!(run(""), ([true, false], json!("ok")));
+    }
+    folder.write("models/a.obj", format!("{TRIANGLE}f 3 2 1"));
+    assert_eq!(run("").0, [false, true]);
+    folder.write("out/a.obj.png", "damaged");
+    assert_eq!(run("").0, [false, true]);
+    assert_eq!(run("--background white").0, [false, false]);
+}
+
+#[test]
+fn models_in_other_formats_are_reported() {
+    let folder = library();
+    folder.write("models/b.STEP", "ISO-10303-21;");
+    folder.write("models/c.dae", "<COLLADA/>");
+    let statuses: Vec<_> = report(&folder, "models", 0).iter().map(|file| file["status"].clone()).collect();
+    assert_eq!(statuses, ["ok", "unsupported", "unsupported", "warning"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn links_are_held_to_the_rule_for_side_files() {
+    let folder = library();
+    let link =
+        |target: &str, name| std::os::unix::fs::symlink(folder.path(target), folder.path(name)).unwrap();
+    folder.write("private/key.stl", "secret word");
+    folder.write("private/b.obj", TRIANGLE);
+    link("models/a.obj", "models/b.obj");
+    link("private/b.obj", "models/c.obj");
+    link("private/key.stl", "models/d.stl");
+    let files = report(&folder, "models", 1);
+    assert_eq!([1, 2, 3].map(|file| &files[file]["status"]), ["ok", "error", "error"]);
+    assert!(!json!(files).to_string().contains("secret"));
+    assert_eq!(report(&folder, "models --asset-root private", 1)[2]["status"], "ok");
+}
+
+#[test]
+fn a_folder_gives_a_turntable_for_each_model() {
+    let folder = library();
+    assert_mentions(&folder.run("render models --turntable 3 -o x.gif", 2).1, &["the output is a folder"]);
+    assert_eq!(folder.names(), ["models"]);
+    report(&folder, "models --turntable 3", 0);
+    folder.run("render models/a.obj --turntable 3 --size 32 -o alone.gif", 0);
+    assert_eq!(fs::read(folder.path("out/a.obj.gif")).unwrap(), fs::read(folder.path("alone.gif")).unwrap());
 }
 
 #[test]

@@ -8,7 +8,7 @@ use crate::support::*;
 
 /// A square from (0, 0) to (2, 2) as a strip, then as shorts, then its coordinates, a matrix that
 /// moves by -1 in x, zeros for joints, and weights of 1.
-fn buffer() -> Vec<u8> {
+pub fn buffer() -> Vec<u8> {
     let shorts =
         [0_i16, 0, 0, 0, 32767, 0, 0, 0, 0, 32767, 0, 0, 32767, 32767, 0, 0].map(i16::to_le_bytes).concat();
     let square = little_endian(&[0., 0., 0., 2., 0., 0., 0., 2., 0., 2., 2., 0.]);

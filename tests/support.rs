@@ -166,6 +166,10 @@ impl Folder {
         image::open(self.path(name)).unwrap().into_rgba8()
     }
 
+    pub fn json(&self, name: &str) -> serde_json::Value {
+        serde_json::from_slice(&fs::read(self.path(name)).unwrap()).unwrap()
+    }
+
     /// Draws a scene with these fields, whose paths are relative to this folder.
     pub fn draw(&self, fields: &str, width: u32, height: u32) -> Picture {
         let path = self.write("scene.ron", format!("(scenes: [({fields})])"));

@@ -9,10 +9,10 @@ use clap::Args;
 use serde_json::json;
 
 use super::{
-    Common, Failure,
-    common::{for_each_scene, print, warn_and_list_inputs},
+    common::{Common, for_each_scene},
+    terminal::print,
 };
-use crate::Engine;
+use crate::{Engine, Playlist, Result, output::Guard};
 
 /// Long enough to fill the buffers and caches, and to wake the cores.
 const WARM_UP: Duration = Duration::from_millis(60);
@@ -37,17 +37,18 @@ pub struct Bench {
 }
 
 impl Bench {
-    pub fn run(self, common: &Common) -> Result<(), Failure> {
+    pub fn run(self, common: &Common) -> Result<()> {
         let mut engine = common.engine(self.file.as_deref())?;
         if self.paced {
             let mut frames = (0..).zip(std::io::stdin().lines().map_while(Result::ok));
-            return Ok(frames.try_for_each(|(frame, _)| print(time_frame(&mut engine, frame % self.frames)))?);
+            return frames.try_for_each(|(frame, _)| print(time_frame(&mut engine, frame % self.frames)));
         }
         for_each_scene(&mut engine, common, |engine, name| {
             print(self.describe(name, &self.time_frames(engine), common))
         })?;
-        let inputs = warn_and_list_inputs(&mut engine);
-        Ok(self.output.map_or(Ok(()), |path| engine.picture().save_sparing(&path, &inputs))?)
+        let mut guard = Guard::default();
+        guard.add_inputs(engine.world.resource_mut::<Playlist>().inputs());
+        self.output.map_or(Ok(()), |path| engine.picture().save_to(guard.reserve(&path)?))
     }
 
     /// Each frame's milliseconds, shortest first.
@@ -67,7 +68,9 @@ impl Bench {
     fn describe(&self, scene: &str, times: &[f64], common: &Common) -> String {
         let (least, most) = (times[0], times[times.len() - 1]);
         let median = times[(times.len() - 1) / 2].midpoint(times[times.len() / 2]);
-        let (size, simd, threads) = (common.size(), common.simd().to_string(), rayon::current_num_threads());
+        let size = common.job().picture_size();
+        let simd = common.job().simd.to_string();
+        let threads = rayon::current_num_threads();
         if self.json {
             return json!({
                 "scene": scene, "median_ms": median, "min_ms": least, "max_ms": most, "frames": self.frames,

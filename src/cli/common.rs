@@ -1,18 +1,15 @@
 //! The options that every command takes.
 
-use std::{
-    io::Write,
-    path::{Path, PathBuf},
-};
+use std::path::{Path, PathBuf};
 
 use bevy_ecs::world::Mut;
 use clap::Args;
 use glam::{UVec2, Vec4};
 
-use super::{Failure, camera::CameraArguments, parsers::*};
+use super::{camera::CameraArguments, parsers::*};
 use crate::{
     Antialias, Axis, Engine, Error, HiddenSurfaces, Plate, Playlist, Result, SceneOptions, Shading,
-    SimdLevel, error::complain, output::Inputs,
+    SimdLevel, error::complain, jobs::Job, limits,
 };
 
 #[derive(Args)]
@@ -21,7 +18,10 @@ pub struct Common {
     /// The scene to use, instead of the file's first
     #[arg(long, global = true, value_name = "NAME")]
     pub scene: Option<String>,
-    /// The picture's size in pixels [default: 1280x720]
+    /// The file's format, whatever its name; in a folder job, that of files without a known one
+    #[arg(long, global = true, value_name = "EXTENSION", value_parser = input_format)]
+    input_format: Option<String>,
+    /// The picture's size in pixels, or one number for a square [default: 1280x720]
     #[arg(long, global = true, value_name = "WxH", value_parser = size, visible_alias = "resolution")]
     size: Option<UVec2>,
     /// One shading for every material
@@ -48,13 +48,16 @@ pub struct Common {
     /// The sun over such a grid, in degrees from north and above the horizon [default: 300,25]
     #[arg(long, global = true, value_name = "AZIMUTH,ALTITUDE", value_parser = numbers::<2>, allow_hyphen_values = true)]
     sun: Option<[f64; 2]>,
-    /// '#rrggbb' or transparent
+    /// '#rrggbb', '#rgb', a name such as white, or transparent
     #[arg(long, global = true, value_name = "COLOR", value_parser = background, alias = "background-color")]
     background: Option<Vec4>,
     /// The same as --background transparent
     #[arg(long, global = true, conflicts_with = "background")]
     no_background: bool,
-    /// One base colour for every mesh: '#rrggbb'
+    /// The colour of meshes that have none of their own
+    #[arg(long, global = true, value_name = "COLOR", value_parser = color)]
+    default_color: Option<Vec4>,
+    /// One base colour for every mesh
     #[arg(long, global = true, value_parser = color)]
     color: Option<Vec4>,
     /// The build plate of a slicer project: a number, or all [default: the first]
@@ -76,6 +79,10 @@ pub struct Common {
     /// A further folder that models may read materials and textures from
     #[arg(long, global = true, value_name = "FOLDER")]
     asset_root: Vec<PathBuf>,
+    /// The memory that the files of a folder job share [default: 2048]. Above 8192, it also raises
+    /// what one file may take
+    #[arg(long, global = true, value_name = "MiB")]
+    memory: Option<u64>,
     /// The number of threads [default: one for each core]
     #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
     threads: Option<u16>,
@@ -110,26 +117,29 @@ const HIDDEN_SURFACES: &[(&str, HiddenSurfaces)] = &[
 
 impl Common {
     /// The main thread is one of the pool, so that handing out work wakes one thread fewer.
-    pub fn start_threads(&self) -> Result<(), Failure> {
+    pub fn start_threads(&self) -> Result<()> {
         let pool = rayon::ThreadPoolBuilder::new()
             .num_threads(self.threads.map_or(0, usize::from))
             .use_current_thread();
-        Ok(pool.build_global().map_err(|cause| Error::new(format_args!("cannot start threads: {cause}")))?)
+        pool.build_global().map_err(|cause| Error::new(format_args!("cannot start threads: {cause}")))
     }
 
-    pub fn size(&self) -> UVec2 {
-        self.size.unwrap_or(UVec2::new(1280, 720))
+    /// In bytes.
+    pub fn memory(&self) -> Option<u64> {
+        self.memory.map(|mebibytes| mebibytes.saturating_mul(1 << 20))
     }
 
-    pub fn given_size(&self) -> Option<UVec2> {
-        self.size
+    /// A still with these options.
+    pub fn job(&self) -> Job {
+        Job {
+            scene: self.scene_options(),
+            size: self.size,
+            simd: self.simd.unwrap_or_default(),
+            ..Job::default()
+        }
     }
 
-    pub fn simd(&self) -> SimdLevel {
-        self.simd.unwrap_or_default()
-    }
-
-    pub fn scene_options(&self) -> SceneOptions {
+    fn scene_options(&self) -> SceneOptions {
         let Self { shading, antialias, cull, background, up, hidden_surfaces, seed, exaggeration, .. } =
             *self;
         let background = background.or(self.no_background.then_some(Vec4::ZERO));
@@ -152,26 +162,19 @@ impl Common {
             band: self.band,
             plate: self.plate.unwrap_or_default(),
             crease: self.crease,
-            memory: None,
+            memory: self.memory().filter(|&bytes| bytes > limits::MEMORY),
+            input_format: self.input_format.clone(),
+            default_color: self.default_color.map(Vec4::truncate),
         }
     }
 
     /// An engine that shows `file`, or the default scenes.
     pub fn engine(&self, file: Option<&Path>) -> Result<Engine> {
-        self.engine_with(file, self.scene_options())
-    }
-
-    pub fn engine_with(&self, file: Option<&Path>, options: SceneOptions) -> Result<Engine> {
-        self.blank_engine().with_playlist(match file {
-            Some(path) => Playlist::open(path, options)?,
-            None => Playlist::open_default(options)?,
+        let job = self.job();
+        job.blank_engine().with_playlist(match file {
+            Some(path) => Playlist::open(path, job.scene)?,
+            None => Playlist::open_default(job.scene)?,
         })
-    }
-
-    pub fn blank_engine(&self) -> Engine {
-        let mut engine = Engine::new(self.size().x, self.size().y);
-        engine.set_simd(self.simd());
-        engine
     }
 }
 
@@ -189,22 +192,9 @@ pub fn for_each_scene(
         if index != first {
             engine.world.resource_scope(|world, mut playlist: Mut<Playlist>| playlist.show(index, world))?;
         }
-        warn_and_list_inputs(engine);
+        let warnings = engine.world.resource_mut::<Playlist>().take_warnings();
+        warnings.iter().for_each(|warning| complain("warning", warning));
         each(engine, name)?;
     }
     Ok(())
-}
-
-/// Writes a line to standard output.
-pub fn print(line: impl std::fmt::Display) -> Result<()> {
-    writeln!(std::io::stdout(), "{line}").map_err(|cause| Error::new(format_args!("cannot print: {cause}")))
-}
-
-/// Prints the playlist's warnings, and returns the files that no output may overwrite.
-pub fn warn_and_list_inputs(engine: &mut Engine) -> Inputs {
-    let mut playlist = engine.world.resource_mut::<Playlist>();
-    playlist.take_warnings().iter().for_each(|warning| complain("warning", warning));
-    let mut inputs = Inputs::default();
-    inputs.add(playlist.inputs());
-    inputs
 }

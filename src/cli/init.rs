@@ -4,11 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Failure, common::print};
-use crate::{
-    load::built_in::FILES,
-    output::{Destination, Inputs},
-};
+use super::terminal::print;
+use crate::{Result, load::built_in::FILES, output::Destination};
 
 #[derive(Args)]
 pub struct Init {
@@ -18,13 +15,13 @@ pub struct Init {
 }
 
 impl Init {
-    pub fn run(self) -> Result<(), Failure> {
+    pub fn run(self) -> Result<()> {
         for (name, bytes) in FILES {
             let path = self.folder.join(name);
             if path.symlink_metadata().is_ok() {
                 print(format_args!("kept {}, which was there already", path.display()))?;
             } else {
-                Destination::new(&path, &Inputs::default())?.write(|out| out.write_all(bytes))?;
+                Destination::new(&path).write(|out| out.write_all(bytes))?;
                 print(format_args!("wrote {}", path.display()))?;
             }
         }

@@ -7,14 +7,15 @@ mod info;
 mod init;
 mod parsers;
 mod render;
+mod terminal;
 mod view;
 
-use std::process::ExitCode;
+use std::{ffi::OsString, process::ExitCode};
 
-use clap::{CommandFactory, Parser, Subcommand, error::ErrorKind};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use self::common::Common;
-use crate::{Error, error::complain};
+use crate::{ErrorKind, error::complain};
 
 /// A real-time 3D renderer that draws every pixel on the CPU.
 ///
@@ -54,25 +55,22 @@ enum Command {
     Completions { shell: clap_complete::Shell },
 }
 
-/// Why a command stopped.
-enum Failure {
-    /// Exit status 1.
-    Input(Error),
-    /// Exit status 2.
-    Usage(String),
-}
-
-impl From<Error> for Failure {
-    fn from(error: Error) -> Self {
-        Self::Input(error)
+/// The process's arguments. As in F3D, an output without a command means `render`.
+fn arguments() -> Arguments {
+    let mut words: Vec<OsString> = std::env::args_os().collect();
+    let is_command = |word: &OsString| Arguments::command().find_subcommand(word).is_some();
+    let is_output =
+        |word: &OsString| word == "-o" || word.to_string_lossy().split('=').next() == Some("--output");
+    if words.iter().any(is_output) && !words.iter().any(is_command) {
+        words.insert(1, "render".into());
     }
+    Arguments::parse_from(words)
 }
 
 /// Runs the `rastrum` command with the process's arguments.
 pub fn main() -> ExitCode {
-    let Arguments { command, view, common } = Arguments::parse();
-    // 130 is what a shell reports for an interrupted command.
-    ctrlc::set_handler(|| crate::output::discard_unfinished(130)).ok();
+    let Arguments { command, view, common } = arguments();
+    terminal::handle_signals();
     let outcome = common.start_threads().and_then(|()| match command {
         None => view.run(&common),
         Some(Command::Render(render)) => render.run(&common),
@@ -82,13 +80,15 @@ pub fn main() -> ExitCode {
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut Arguments::command(), "rastrum", &mut script);
-            Ok(common::print(String::from_utf8_lossy(&script))?)
+            terminal::print(String::from_utf8_lossy(&script))
         }
     });
     match outcome {
         Ok(()) => ExitCode::SUCCESS,
-        Err(Failure::Usage(cause)) => Arguments::command().error(ErrorKind::ArgumentConflict, cause).exit(),
-        Err(Failure::Input(error)) => {
+        Err(error) if error.kind() == ErrorKind::Usage => {
+            Arguments::command().error(clap::error::ErrorKind::ArgumentConflict, error).exit()
+        }
+        Err(error) => {
             complain("error", &error);
             ExitCode::FAILURE
         }

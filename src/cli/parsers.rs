@@ -5,7 +5,7 @@ use std::ops::Range;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use glam::{DVec3, U8Vec4, UVec2, Vec4};
 
-use crate::{Axis, Plate, limits};
+use crate::{Axis, Plate, limits, load::Format};
 
 /// Parses one of some names.
 pub fn one_of<T: Copy + Send + Sync + 'static>(
@@ -35,6 +35,12 @@ pub fn axis(text: &str) -> Result<Axis, String> {
     let found =
         axes.iter().find(|(name, _)| name.eq_ignore_ascii_case(text.strip_prefix('+').unwrap_or(text)));
     found.map(|&(_, axis)| axis).ok_or("expected x, y or z, with or without a sign".into())
+}
+
+pub fn input_format(text: &str) -> Result<String, String> {
+    let known: Vec<&str> = Format::extensions().chain(["ron"]).collect();
+    let found = known.iter().find(|known| known.eq_ignore_ascii_case(text.trim_start_matches('.')));
+    found.map(|&known| known.into()).ok_or_else(|| format!("expected one of {}", known.join(", ")))
 }
 
 pub fn plate(text: &str) -> Result<Plate, String> {
@@ -76,9 +82,8 @@ pub fn field_of_view(text: &str) -> Result<f32, String> {
 
 pub fn size(text: &str) -> Result<UVec2, String> {
     let side = |text: &str| text.trim().parse().ok().filter(|side| (1..=limits::PICTURE_SIDE).contains(side));
-    let size = text
-        .split_once(['x', 'X', ','])
-        .and_then(|(width, height)| Some(UVec2::new(side(width)?, side(height)?)));
+    let (width, height) = text.split_once(['x', 'X', ',']).unwrap_or((text, text));
+    let size = side(width).zip(side(height)).map(UVec2::from);
     size.ok_or(format!("expected WIDTHxHEIGHT, each from 1 to the limit of {}", limits::PICTURE_SIDE))
 }
 
@@ -89,10 +94,9 @@ pub fn color(text: &str) -> Result<Vec4, String> {
             .then_some(DVec3::from(channels).as_vec3().extend(1.0))
             .ok_or("expected three values from 0 to 1".into());
     }
-    let digits = text.strip_prefix('#').unwrap_or(text);
-    let rgb = u32::from_str_radix(digits, 16).ok().filter(|_| digits.len() == 6 && !digits.starts_with('+'));
-    Ok(U8Vec4::from((rgb.ok_or("expected a colour such as '#20a0ff'")? << 8 | 0xff).to_be_bytes()).as_vec4()
-        / 255.0)
+    let color = csscolorparser::parse(text).ok().filter(|color| color.a == 1.0);
+    let color = color.ok_or("expected an opaque colour such as '#20a0ff', '#fff' or white")?;
+    Ok(U8Vec4::from(color.to_rgba8()).as_vec4() / 255.0)
 }
 
 pub fn background(text: &str) -> Result<Vec4, String> {

@@ -4,7 +4,8 @@ use std::path::PathBuf;
 
 use clap::Args;
 
-use super::{Common, Failure};
+use super::common::Common;
+use crate::Result;
 
 #[derive(Args)]
 pub struct View {
@@ -18,18 +19,20 @@ pub struct View {
 
 impl View {
     #[cfg(feature = "window")]
-    pub fn run(self, common: &Common) -> Result<(), Failure> {
-        Ok(match self.files.is_empty() {
+    pub fn run(self, common: &Common) -> Result<()> {
+        match self.files.is_empty() {
             true => common.engine(None)?.run_in_window(self.surface),
             false => {
-                common.blank_engine().browse_in_window(&self.files, common.scene_options(), self.surface)
+                common.job().blank_engine().browse_in_window(&self.files, common.job().scene, self.surface)
             }
-        }?)
+        }
     }
 
     #[cfg(not(feature = "window"))]
-    pub fn run(self, _: &Common) -> Result<(), Failure> {
+    pub fn run(self, _: &Common) -> Result<()> {
         let file = self.files.first().map_or("FILE".into(), |file| file.to_string_lossy());
-        Err(Failure::Usage(format!("this build has no window; use `rastrum render {file} -o picture.png`")))
+        Err(crate::Error::usage(format_args!(
+            "this build has no window; use `rastrum render {file} -o picture.png`"
+        )))
     }
 }

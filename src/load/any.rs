@@ -8,7 +8,7 @@ use crate::{Error, Result};
 /// Loads a model or a grid, and leaves out the parts that cannot show.
 pub fn load_model(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
     let kept = loader.budget.kept();
-    parse(source, loader, options).inspect_err(|_| loader.budget.restore(kept))
+    parse(source, loader, options).inspect_err(|_| loader.budget.release(loader.budget.kept() - kept))
 }
 
 fn parse(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {

@@ -32,6 +32,11 @@ const EXTENSIONS: [(&str, Format); 13] = [
     ("png", Format::Grid),
 ];
 
+/// Extensions of other formats of models, which a folder job reports.
+const UNSUPPORTED: &str = "3dm 3ds abc amf blend brep c4d dae drc dwg dxf e57 f3d fbx fcstd ifc iges igs ipt jt \
+    ksplat las laz lwo ma max mb md2 md3 md5mesh off pcd prt pts scad skp sldasm sldprt splat spz step stp stpz \
+    usd usda usdc usdz vox vrm vrml vtk vtp vtu wrl x3d x3db x_t xyz";
+
 /// How some files start, what they are, and the format that may start so.
 const SIGNATURES: [(&[u8], &str, Option<Format>); 10] = [
     (b"glTF\x02", "a GLB file; rename it to .glb", Some(Format::Gltf)),
@@ -51,11 +56,14 @@ impl Format {
     pub fn of(source: &Source) -> Result<Self> {
         let extension = source.extension();
         let Some(&(_, format)) = EXTENSIONS.iter().find(|(known, _)| *known == extension) else {
-            let known: Vec<&str> = EXTENSIONS.iter().map(|(known, _)| *known).collect();
-            return Err(source.error(format_args!(
-                "Rastrum does not open `.{extension}` files; convert it to one of .{}, or give a .ron scene",
-                known.join(", .")
-            )));
+            let known: Vec<&str> = Self::extensions().collect();
+            let cause = match extension.as_str() {
+                "" => "it has no extension; name its format with --input-format, as one of".into(),
+                _ => format!(
+                    "Rastrum does not open `.{extension}` files; give a .ron scene, or convert it to one of"
+                ),
+            };
+            return Err(source.error(format_args!("{cause} .{}", known.join(", ."))));
         };
         if source.bytes.is_empty() {
             return Err(source.error("the file is empty"));
@@ -80,12 +88,14 @@ impl Format {
         EXTENSIONS.iter().any(|(known, _)| extension.eq_ignore_ascii_case(known) && *known != "png")
     }
 
-    pub fn has_side_files(path: &Path) -> bool {
-        has_extension(path, "obj gltf glb ply asc")
+    /// Whether it is a model in a format that is not read.
+    pub fn is_unsupported(path: &Path) -> bool {
+        has_extension(path, UNSUPPORTED)
     }
 
-    pub fn is_side_file(path: &Path) -> bool {
-        has_extension(path, "mtl bin prj png jpg jpeg tga bmp webp")
+    /// The extensions of all the formats.
+    pub fn extensions() -> impl Iterator<Item = &'static str> {
+        EXTENSIONS.into_iter().map(|(extension, _)| extension)
     }
 }
 

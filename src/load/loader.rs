@@ -67,9 +67,11 @@ impl Loader {
 
     pub fn warn(&mut self, warning: impl fmt::Display) {
         let warning = Error::new(warning);
-        if self.warnings.len() < MOST_WARNINGS && !self.warnings.contains(&warning) {
-            self.warnings.push(warning);
+        if self.warnings.len() > MOST_WARNINGS || self.warnings.contains(&warning) {
+            return;
         }
+        let is_room = self.warnings.len() < MOST_WARNINGS;
+        self.warnings.push(if is_room { warning } else { Error::new("further warnings are left out") });
     }
 }
 

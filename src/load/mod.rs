@@ -32,4 +32,6 @@ pub use palette::Palette;
 pub use side_files::{SideFiles, is_file_under};
 pub use source::Source;
 pub use trail::{Trail, state_of};
+#[cfg(feature = "window")]
 pub use tree::models_under;
+pub use tree::{files_under, is_texture};

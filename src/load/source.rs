@@ -17,6 +17,8 @@ pub struct Source {
     pub bytes: Cow<'static, [u8]>,
     /// Whether it, and so every file that it names, is in the binary.
     pub built_in: bool,
+    /// The extension that it is read by, instead of its own.
+    pub format: Option<String>,
 }
 
 impl Source {
@@ -41,7 +43,8 @@ impl Source {
             if size > limits::FILE_BYTES {
                 return Err(too_large());
             }
-            let mut bytes = Vec::with_capacity(size as usize);
+            let mut bytes = Vec::new();
+            bytes.try_reserve_exact(size as usize)?;
             reader.take(limits::FILE_BYTES + 1).read_to_end(&mut bytes)?;
             if bytes.len() as u64 > limits::FILE_BYTES { Err(too_large()) } else { Ok(bytes) }
         };
@@ -50,17 +53,18 @@ impl Source {
     }
 
     pub fn from_bytes(path: &Path, bytes: Vec<u8>) -> Self {
-        Self { path: path.to_owned(), bytes: bytes.into(), built_in: false }
+        Self { path: path.to_owned(), bytes: bytes.into(), built_in: false, format: None }
     }
 
     pub fn built_in(path: &Path) -> Option<Self> {
         let (_, bytes) = built_in::FILES.iter().find(|(name, _)| Path::new(name) == path)?;
-        Some(Self { path: path.to_owned(), bytes: Cow::Borrowed(bytes), built_in: true })
+        Some(Self { path: path.to_owned(), bytes: Cow::Borrowed(bytes), built_in: true, format: None })
     }
 
     /// Drops a byte order mark and turns UTF-16 into UTF-8. Other bytes stay as they are.
     pub fn into_text(self) -> Result<Self> {
-        let mut text = Vec::with_capacity(self.bytes.len());
+        let mut text = Vec::new();
+        text.try_reserve_exact(self.bytes.len()).map_err(|cause| self.error(cause))?;
         let mut decoder = encoding_rs_io::DecodeReaderBytesBuilder::new()
             .utf8_passthru(true)
             .strip_bom(true)
@@ -71,6 +75,9 @@ impl Source {
 
     /// The file's extension, in lower case. Standard input is a `.tri` file.
     pub fn extension(&self) -> String {
+        if let Some(format) = &self.format {
+            return format.trim_start_matches('.').to_ascii_lowercase();
+        }
         if self.path == Path::new(STANDARD_INPUT) {
             return "tri".into();
         }

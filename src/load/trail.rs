@@ -1,7 +1,7 @@
 //! All that a load learnt from the file system, so that it is known when another would differ.
 
 use std::{
-    collections::BTreeMap,
+    collections::{BTreeMap, BTreeSet},
     path::{Path, PathBuf},
 };
 
@@ -21,13 +21,19 @@ pub struct Lookup {
 #[derive(Clone, Default, Deserialize, Serialize)]
 pub struct Trail {
     files: BTreeMap<PathBuf, String>,
-    lookups: std::collections::BTreeSet<(Lookup, Option<PathBuf>)>,
+    lookups: BTreeSet<(Lookup, Option<PathBuf>)>,
+    /// The state of what was made from them.
+    products: BTreeMap<PathBuf, String>,
 }
 
 impl Trail {
     /// It must be called before the file is read, so that a change in between is noticed later.
     pub fn note_file(&mut self, path: &Path) {
         self.files.entry(path.to_owned()).or_insert_with(|| state_of(path));
+    }
+
+    pub fn note_product(&mut self, path: &Path) {
+        self.products.insert(path.to_owned(), state_of(path));
     }
 
     pub(super) fn note_lookup(&mut self, lookup: Lookup, found: Option<&PathBuf>) {
@@ -40,7 +46,7 @@ impl Trail {
 
     /// Whether every file is as it was, and every search would end as it did.
     pub fn still_holds(&self, side_files: &SideFiles) -> bool {
-        self.files.iter().all(|(path, state)| state_of(path) == *state)
+        self.files.iter().chain(&self.products).all(|(path, state)| state_of(path) == *state)
             && self.lookups.iter().all(|(Lookup { home, folder, name }, found)| {
                 side_files.find_for_model(home, folder, name).ok() == *found
             })

@@ -6,44 +6,39 @@ use std::{
     ops::Range,
 };
 
-use super::palette::{Palette, Samples, TRANSPARENT};
+use super::{
+    FileFormat,
+    palette::{Palette, Samples, TRANSPARENT},
+};
 use crate::Picture;
 
 /// How many frames, spread over the whole animation, choose a GIF's colours.
 const SAMPLE_FRAMES: usize = 6;
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum AnimationFormat {
-    Gif,
-    Apng,
-    /// Red, green, blue and alpha bytes with no header.
-    Raw,
-}
-
 /// Frames that can be drawn in any order, all of one size.
-pub trait Frames {
+pub trait FrameSource {
     fn count(&self) -> usize;
     fn draw(&mut self, frame: usize) -> &Picture;
 }
 
 pub fn write_animation(
-    format: AnimationFormat,
-    frames: &mut impl Frames,
+    format: FileFormat,
+    frames: &mut impl FrameSource,
     range: Range<usize>,
     rate: f64,
     out: &mut dyn Write,
 ) -> io::Result<()> {
     match format {
-        AnimationFormat::Raw => {
+        FileFormat::Rgba => {
             range.into_iter().try_for_each(|frame| out.write_all(frames.draw(frame).pixels().as_flattened()))
         }
-        AnimationFormat::Apng => write_apng(frames, range, rate, out),
-        AnimationFormat::Gif => write_gif(frames, range, rate, out).map_err(io::Error::other),
+        FileFormat::Gif => write_gif(frames, range, rate, out).map_err(io::Error::other),
+        _ => write_apng(frames, range, rate, out),
     }
 }
 
 fn write_apng(
-    frames: &mut impl Frames,
+    frames: &mut impl FrameSource,
     range: Range<usize>,
     rate: f64,
     out: &mut dyn Write,
@@ -59,7 +54,7 @@ fn write_apng(
 }
 
 fn write_gif(
-    frames: &mut impl Frames,
+    frames: &mut impl FrameSource,
     range: Range<usize>,
     rate: f64,
     out: &mut dyn Write,

@@ -59,7 +59,11 @@ fn write_npy(shape: &[u32], values: impl Iterator<Item = f32>, out: &mut dyn Wri
     let header = format!("{{'descr': '<f4', 'fortran_order': False, 'shape': ({}), }}", shape.join(", "));
     out.write_all(b"\x93NUMPY\x01\x00\x76\x00")?;
     writeln!(out, "{header:117}")?;
-    out.write_all(values.map(f32::to_le_bytes).collect::<Vec<_>>().as_flattened())
+    let mut bytes = values.map(f32::to_le_bytes).peekable();
+    while bytes.peek().is_some() {
+        out.write_all(bytes.by_ref().take(1 << 14).collect::<Vec<_>>().as_flattened())?;
+    }
+    Ok(())
 }
 
 fn write_png(

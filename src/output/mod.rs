@@ -2,11 +2,15 @@
 
 mod animation;
 mod destination;
+mod format;
+mod guard;
 mod measurements;
 mod palette;
 mod still;
 
-pub use animation::{AnimationFormat, Frames, write_animation};
-pub use destination::{Destination, Inputs, discard_unfinished};
+pub use animation::{FrameSource, write_animation};
+pub use destination::{Destination, Written, discard_unfinished, resolve};
+pub use format::FileFormat;
+pub use guard::Guard;
 pub use measurements::{is_npy, write_depth, write_mask, write_normals};
-pub use still::StillFormat;
+pub use still::{JPEG_QUALITY, write_still};

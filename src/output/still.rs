@@ -1,57 +1,54 @@
-//! One picture as PNG or JPEG.
+//! One picture as PNG, JPEG or WebP.
 
 use std::{
     io::{self, Write},
     path::Path,
 };
 
-use image::{ExtendedColorType, codecs::jpeg::JpegEncoder};
+use image::{
+    ExtendedColorType,
+    codecs::{jpeg::JpegEncoder, webp::WebPEncoder},
+};
 
-use super::{Destination, Inputs};
-use crate::{Picture, Result};
+use super::{Destination, FileFormat};
+use crate::{Error, ErrorKind, Result, render::Picture};
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum StillFormat {
-    Png,
-    Jpeg,
-}
+/// The quality of a JPEG picture where none is given.
+pub const JPEG_QUALITY: u8 = 92;
 
-impl StillFormat {
-    /// By the path's extension. Without one, as for standard output, it is PNG.
-    pub fn of(path: &Path) -> Option<Self> {
-        match path.extension().unwrap_or_default().to_ascii_lowercase().to_str()? {
-            "png" | "" => Some(Self::Png),
-            "jpg" | "jpeg" => Some(Self::Jpeg),
-            _ => None,
+/// Any format that is not JPEG or WebP gives a PNG picture.
+pub fn write_still(
+    picture: &Picture,
+    format: FileFormat,
+    jpeg_quality: u8,
+    out: &mut dyn Write,
+) -> io::Result<()> {
+    let size = picture.size();
+    let pixels = picture.pixels();
+    match format {
+        FileFormat::Jpeg => {
+            // JPEG has no alpha, so a transparent background becomes white.
+            let over_white =
+                |value: u8, alpha: u8| 255 - ((255 - u16::from(value)) * u16::from(alpha) / 255) as u8;
+            let opaque = |&[red, green, blue, alpha]: &[u8; 4]| {
+                [red, green, blue].map(|value| over_white(value, alpha))
+            };
+            let rgb: Vec<[u8; 3]> = pixels.iter().map(opaque).collect();
+            let mut encoder = JpegEncoder::new_with_quality(out, jpeg_quality);
+            encoder
+                .encode(rgb.as_flattened(), size.x, size.y, ExtendedColorType::Rgb8)
+                .map_err(io::Error::other)
         }
-    }
-
-    pub fn extension(self) -> &'static str {
-        if self == Self::Png { "png" } else { "jpg" }
-    }
-
-    pub fn encode(self, picture: &Picture, out: &mut dyn Write) -> io::Result<()> {
-        let (size, pixels) = (picture.size(), picture.pixels());
-        match self {
-            Self::Png => {
-                let mut writer = png_encoder(out, size, png::ColorType::Rgba).write_header()?;
-                writer.write_image_data(pixels.as_flattened())?;
-                Ok(writer.finish()?)
-            }
-            Self::Jpeg => {
-                // JPEG has no alpha, so a transparent background becomes white.
-                let over_white =
-                    |value: u8, alpha: u8| 255 - ((255 - u16::from(value)) * u16::from(alpha) / 255) as u8;
-                let rgb: Vec<[u8; 3]> = pixels
-                    .iter()
-                    .map(|&[red, green, blue, alpha]| {
-                        [red, green, blue].map(|value| over_white(value, alpha))
-                    })
-                    .collect();
-                JpegEncoder::new_with_quality(out, 92)
-                    .encode(rgb.as_flattened(), size.x, size.y, ExtendedColorType::Rgb8)
-                    .map_err(io::Error::other)
-            }
+        FileFormat::WebP => {
+            let encoder = WebPEncoder::new_lossless(out);
+            encoder
+                .encode(pixels.as_flattened(), size.x, size.y, ExtendedColorType::Rgba8)
+                .map_err(io::Error::other)
+        }
+        _ => {
+            let mut writer = png_encoder(out, size, png::ColorType::Rgba).write_header()?;
+            writer.write_image_data(pixels.as_flattened())?;
+            Ok(writer.finish()?)
         }
     }
 }
@@ -69,15 +66,19 @@ pub(super) fn png_encoder(
 }
 
 impl Picture {
-    /// Writes the picture as PNG or JPEG, by the path's extension.
+    /// Writes the picture as PNG, JPEG or WebP, by the path's extension.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
-        self.save_sparing(path.as_ref(), &Inputs::default())
+        self.save_to(Destination::new(path.as_ref()))
     }
 
-    /// [`Picture::save`], but never over one of `inputs`.
-    pub(crate) fn save_sparing(&self, path: &Path, inputs: &Inputs) -> Result<()> {
-        let format = StillFormat::of(path)
-            .ok_or_else(|| crate::Error::in_file(path, "a picture's name must end in .png or .jpg"))?;
-        Destination::new(path, inputs)?.write(|out| format.encode(self, out))
+    pub(crate) fn save_to(&self, destination: Destination) -> Result<()> {
+        let name = &destination.name;
+        let format = if name.extension().is_some() { FileFormat::of(name) } else { Some(FileFormat::Png) };
+        let misnamed = || {
+            Error::in_file(name, "a picture's name must end in .png, .jpg or .webp")
+                .with_kind(ErrorKind::Output)
+        };
+        let format = format.filter(|format| format.holds_stills()).ok_or_else(misnamed)?;
+        destination.write(|out| write_still(self, format, JPEG_QUALITY, out))
     }
 }

@@ -25,4 +25,4 @@ pub use layer::{Block, Blocks, Layer};
 pub use odd_even::OddEven;
 pub use peel::{FirstLayer, NextLayers, OnlyLayer};
 pub use setup::{Culled, Placement, Setup};
-pub use sink::{DepthOnly, Masked, Nearest, Offer, Sink, Ties, Undecided, Untied};
+pub use sink::{DepthOnly, Masked, Nearest, Offer, Sink, TRIANGLE_BITS, Ties, Undecided, Untied};

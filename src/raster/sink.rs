@@ -7,6 +7,9 @@ use fearless_simd::u32x16;
 use super::{Cell, Layer};
 use crate::simd::*;
 
+/// The low bits of an id, which number a triangle within its meshlet.
+pub const TRIANGLE_BITS: u32 = 7;
+
 /// The depth of a sample that is not covered: behind even an empty layer.
 pub(super) const NOWHERE: f32 = -1.0;
 
@@ -112,9 +115,12 @@ impl Ties<'_> {
     /// Those of the `tied` lanes where triangle `id` is on top of the `others`.
     #[inline(always)]
     fn wins<S: Simd>(&self, simd: S, tied: u64, others: &IntLanes, id: i32) -> u64 {
-        let earlier_draw = others.load(simd).simd_lt(self.draw.start).to_bitmask();
-        let same_draw = tied & !earlier_draw & others.load(simd).simd_lt(self.draw.end).to_bitmask();
-        tied & earlier_draw | if same_draw == 0 { 0 } else { self.earlier(same_draw, others, id) }
+        let ids = others.load(simd);
+        // Within a meshlet, ids rise with the triangles' numbers.
+        let same_meshlet = (ids ^ id).simd_lt(1 << TRIANGLE_BITS);
+        let earlier = (ids.simd_lt(self.draw.start) | same_meshlet & ids.simd_lt(id)).to_bitmask();
+        let unknown = tied & !earlier & (ids.simd_lt(self.draw.end) & !same_meshlet).to_bitmask();
+        tied & earlier | if unknown == 0 { 0 } else { self.earlier(unknown, others, id) }
     }
 
     /// Where triangle `id`, at `depth`, is in front of what `layer` holds.
@@ -142,9 +148,14 @@ impl Ties<'_> {
     #[inline(never)]
     fn earlier(&self, lanes: u64, others: &IntLanes, id: i32) -> u64 {
         let own = (self.source)(id);
-        set_bits(lanes)
-            .filter(|&lane| (self.source)(others.0[lane]) < own)
-            .fold(0, |bits, lane| bits | 1 << lane)
+        // Neighbouring samples nearly always hold one triangle, which is looked up once.
+        let mut last = (0, false);
+        set_bits(lanes).fold(0, |bits, lane| {
+            if others.0[lane] != last.0 {
+                last = (others.0[lane], (self.source)(others.0[lane]) < own);
+            }
+            bits | u64::from(last.1) << lane
+        })
     }
 }
 

@@ -14,7 +14,7 @@ use crate::{
     simd::*,
 };
 
-pub const TRIANGLE_BITS: u32 = 7;
+pub use crate::raster::TRIANGLE_BITS;
 /// One for each sample of a tile.
 const MOST_SPANS: usize = 1 << 16;
 

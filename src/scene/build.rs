@@ -2,7 +2,7 @@
 
 use std::{array, ops::Range, sync::Arc};
 
-use glam::{Affine3A, DVec3};
+use glam::{Affine3A, DVec3, Vec3};
 
 use super::{
     SceneOptions,
@@ -22,6 +22,7 @@ use crate::{
     geometry::{Align, Lettering, Random},
     limits,
     load::{Axis, Kind, MeshOptions, Plate, ReliefOptions},
+    memory::cost,
     render::Settings,
     shade::Material,
 };
@@ -58,7 +59,14 @@ pub fn build(
         nodes: vec![root],
         contents: Default::default(),
     };
-    let mut builder = Builder { scene, file, assets, seed: options.seed, inherited: Vec::new() };
+    let mut builder = Builder {
+        scene,
+        file,
+        assets,
+        seed: options.seed,
+        default_color: options.default_color,
+        inherited: Vec::new(),
+    };
     builder.add_all(&entry.entities, 0)?;
 
     let mut scene = builder.scene;
@@ -76,6 +84,7 @@ struct Builder<'a> {
     file: &'a FileEntry,
     assets: &'a mut Assets,
     seed: u64,
+    default_color: Option<Vec3>,
     /// The materials that apply to the current entity, outermost first.
     inherited: Vec<Arc<MaterialEntry>>,
 }
@@ -159,8 +168,12 @@ impl Builder<'_> {
         )?;
 
         for (number, part) in model.parts.iter().enumerate() {
+            let color = self
+                .default_color
+                .filter(|_| !part.geometry.has_colors())
+                .map_or(Vec3::ONE, |color| space.decode(color));
             // Files often have open or flipped faces.
-            let mut material = part.material(Material { double_sided: true, ..Material::default() });
+            let mut material = part.material(Material { color, double_sided: true, ..Material::default() });
             MaterialEntry::apply_all(&self.inherited, &mut material, self.assets, space)?;
             let whole = model.parts.len() == 1
                 && model.origin == DVec3::ZERO
@@ -221,14 +234,15 @@ impl Builder<'_> {
     }
 
     /// The census cannot know how many parts a file has.
-    fn check_size(&self) -> Result<()> {
-        match self.scene.nodes.len() as u64 <= limits::ENTITIES + 1 {
-            true => Ok(()),
-            false => Err(self
-                .assets
-                .text
-                .source
-                .error(format_args!("the scene has more than the limit of {} entities", limits::ENTITIES))),
+    fn check_size(&mut self) -> Result<()> {
+        let count = self.scene.nodes.len() as u64;
+        let source = &self.assets.text.source;
+        if count > limits::ENTITIES + 1 {
+            return Err(source
+                .error(format_args!("the scene has more than the limit of {} entities", limits::ENTITIES)));
         }
+        let claim =
+            self.assets.loader.budget.claim_scratch(count * cost::ENTITY, format_args!("{count} entities"));
+        claim.map_err(|cause| source.error(cause))
     }
 }

@@ -10,6 +10,7 @@ use crate::{
     Result,
     geometry::{Align, Geometry, GridFaces, GridNormals, Lettering, Random, TriangleMesh, shapes},
     load::{MeshOptions, Model, Palette, Part, ReliefOptions},
+    memory::cost,
     shade::{Material, Shading},
 };
 
@@ -149,6 +150,7 @@ impl MeshEntry {
                 assets.model(file, &MeshOptions { relief, ..context.options })?
             }
             _ => {
+                self.claim(assets, &context)?;
                 let part = match self.solid(context.segments.unwrap_or(SEGMENTS)) {
                     Some(mesh) => Part::new("", context.options.geometry(mesh), Some(Material::default())),
                     None => {
@@ -166,6 +168,28 @@ impl MeshEntry {
         let model = Arc::new(model);
         assets.models.insert(key, model.clone());
         Ok(model)
+    }
+
+    /// Claims the memory of a shape, which a few letters can make large.
+    fn claim(&self, assets: &mut Assets, context: &MeshContext) -> Result<()> {
+        let segments = context.segments.unwrap_or(SEGMENTS) as usize;
+        let triangles = match self {
+            Self::Sphere | Self::Torus => segments * segments,
+            Self::Cylinder | Self::Cone => 10 * segments,
+            Self::RandomPoints { count, .. } => count.0 as usize,
+            Self::Text { text, .. } => 64 * text.0.len(),
+            _ => 12,
+        };
+        let triangles =
+            context.options.displacement.as_ref().map_or(triangles, |map| map.triangles_from(triangles));
+        // Seeded shapes are made anew each time that their scene is shown.
+        let bytes = triangles as u64 * (cost::TRIANGLE + cost::VERTEX / 2);
+        let budget = &mut assets.loader.budget;
+        let claim = match self {
+            Self::RandomPoints { .. } => budget.claim_scratch(2 * bytes, "these points"),
+            _ => budget.claim(bytes, "this shape"),
+        };
+        claim.map_err(|cause| assets.text.error_about(&self.name(), cause))
     }
 
     fn solid(&self, segments: u32) -> Option<TriangleMesh> {

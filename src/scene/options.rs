@@ -20,6 +20,8 @@ use crate::{
 pub struct SceneOptions {
     /// The name of the scene to start with, instead of the first.
     pub scene: Option<String>,
+    /// The extension that the file is read by, such as `stl`, whatever its name.
+    pub input_format: Option<String>,
     /// One shading for every material.
     pub shading: Option<Shading>,
     /// How edges are smoothed.
@@ -32,6 +34,8 @@ pub struct SceneOptions {
     pub background: Option<Vec4>,
     /// One base colour, in sRGB, for every mesh.
     pub color: Option<Vec3>,
+    /// The colour, in sRGB, of the meshes that their files give none.
+    pub default_color: Option<Vec3>,
     /// Draws the edges of faces over them.
     pub edges: bool,
     /// Adds a soft shadow on invisible ground under the scene.

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use bevy_ecs::prelude::*;
+use glam::UVec2;
 
 use super::{
     SceneOptions, assets::Assets, build::build, census, parse::SceneText, prepared::Scene, schema::FileEntry,
@@ -10,10 +11,11 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ecs::{Camera, Clock},
+    ecs::{Camera, Clock, Viewport},
     error::printable,
     limits,
     load::{Loader, Model, Source, load_model},
+    memory::cost,
 };
 
 const DEFAULT_FILE: &str = "config.ron";
@@ -28,6 +30,8 @@ pub struct Playlist {
     pub(super) options: SceneOptions,
     /// The camera that the current scene starts with, unless it is faulty.
     pub(super) first_camera: Option<Camera>,
+    /// The bytes that are claimed for drawing the current scene.
+    claimed: u64,
 }
 
 enum Content {
@@ -38,11 +42,15 @@ enum Content {
 impl Playlist {
     /// Opens a scene file or a model. `-` is standard input.
     pub fn open(path: &Path, options: SceneOptions) -> Result<Self> {
-        Self::open_with(path, options.loader(), options)
+        Self::open_with(Some(path), options.loader(), options)
     }
 
-    pub(crate) fn open_with(path: &Path, mut loader: Loader, options: SceneOptions) -> Result<Self> {
-        Self::new(loader.open(path)?, loader, options)
+    /// Without a `path`, this is [`Playlist::open_default`].
+    pub(crate) fn open_with(path: Option<&Path>, mut loader: Loader, options: SceneOptions) -> Result<Self> {
+        let default = Path::new(DEFAULT_FILE);
+        let demo = Source::built_in(default).filter(|_| path.is_none() && !default.exists());
+        let source = demo.map_or_else(|| loader.open(path.unwrap_or(default)), Ok);
+        Self::new(source.map_err(|error| loader.budget.classify(error))?, loader, options)
     }
 
     /// Reads a scene file or a model from memory. `path` gives its format, its name in messages,
@@ -57,13 +65,11 @@ impl Playlist {
 
     /// Opens `./config.ron` if there is one, or else the demo scenes in the binary.
     pub fn open_default(options: SceneOptions) -> Result<Self> {
-        match Source::built_in(Path::new(DEFAULT_FILE)).filter(|source| !source.path.exists()) {
-            Some(demo) => Self::new(demo, options.loader(), options),
-            None => Self::open(Path::new(DEFAULT_FILE), options),
-        }
+        Self::open_with(None, options.loader(), options)
     }
 
-    fn new(source: Source, mut loader: Loader, options: SceneOptions) -> Result<Self> {
+    fn new(mut source: Source, mut loader: Loader, options: SceneOptions) -> Result<Self> {
+        source.format.clone_from(&options.input_format);
         let path = source.path.clone();
         let (names, content) = if source.extension() == "ron" {
             let text = SceneText::new(source)?;
@@ -76,7 +82,9 @@ impl Playlist {
             (names, Content::Scenes(file, Box::new(Assets::new(text, loader))))
         } else {
             let (name, mesh_options) = (source.stem(), studio::mesh_options(&source, &options));
-            (vec![name], Content::Model(load_model(source, &mut loader, &mesh_options)?, Box::new(loader)))
+            let model = load_model(source, &mut loader, &mesh_options)
+                .map_err(|error| loader.budget.classify(error))?;
+            (vec![name], Content::Model(model, Box::new(loader)))
         };
         let current = match &options.scene {
             _ if names.is_empty() => Err("there are no scenes in it".to_owned()),
@@ -93,6 +101,7 @@ impl Playlist {
             names,
             options,
             first_camera: None,
+            claimed: 0,
         })
     }
 
@@ -114,7 +123,8 @@ impl Playlist {
         }
         // Even a faulty scene becomes the current one, so that stepping gets past it.
         self.current = index;
-        self.prepare()?.spawn(world);
+        let size = world.get_resource::<Viewport>().map_or(UVec2::ONE, |viewport| viewport.0);
+        self.prepare(size)?.spawn(world);
         world.insert_resource(Clock::default());
         Ok(())
     }
@@ -129,8 +139,15 @@ impl Playlist {
         self.options.seed = self.options.seed.wrapping_add(1);
     }
 
-    pub(super) fn prepare(&mut self) -> Result<Scene> {
+    /// Loads the current scene, for pictures of this size.
+    pub(super) fn prepare(&mut self, size: UVec2) -> Result<Scene> {
+        self.try_prepare(size).map_err(|error| self.loader().budget.classify(error))
+    }
+
+    fn try_prepare(&mut self, size: UVec2) -> Result<Scene> {
         self.first_camera = None;
+        let claimed = std::mem::take(&mut self.claimed);
+        self.loader().budget.release(claimed);
         let mut scene = match &mut self.content {
             Content::Scenes(file, assets) => build(file, &file.scenes[self.current], assets, &self.options)?,
             Content::Model(model, _) => studio::scene_for(model, &self.options),
@@ -141,6 +158,13 @@ impl Playlist {
             return Err(Error::in_file(&self.path, cause));
         }
         self.options.apply(&mut scene);
+        let pixels = size.as_u64vec2().element_product();
+        let samples = pixels * u64::from(scene.settings.antialias.supersampling(size)).pow(2);
+        let views = scene.mirrors_and_glass().min(limits::REFLECTED_PICTURES);
+        let bytes = scene.drawing_bytes() + pixels * cost::PIXEL + views * samples * cost::REFLECTED_PIXEL;
+        let what = format!("its shadows, its reflections and a picture of {} x {}", size.x, size.y);
+        self.loader().budget.claim(bytes, what).map_err(|cause| Error::in_file(&self.path, cause))?;
+        self.claimed = bytes;
         self.first_camera = Some(scene.camera.clone());
         Ok(scene)
     }
@@ -155,7 +179,19 @@ impl Playlist {
         &self.loader().inputs
     }
 
-    fn loader(&mut self) -> &mut Loader {
+    /// Claims memory for something that a job makes of the scene.
+    pub(crate) fn claim(&mut self, bytes: u64, what: impl std::fmt::Display) -> Result<()> {
+        let claim =
+            self.loader().budget.claim(bytes, what).map_err(|cause| Error::in_file(&self.path, cause));
+        claim.map_err(|error| self.loader().budget.classify(error))
+    }
+
+    /// The file's name in messages.
+    pub(crate) fn path(&self) -> &Path {
+        &self.path
+    }
+
+    pub(crate) fn loader(&mut self) -> &mut Loader {
         match &mut self.content {
             Content::Scenes(_, assets) => &mut assets.loader,
             Content::Model(_, loader) => loader,

@@ -10,8 +10,9 @@ use crate::{
     ecs::*,
     geometry::{Bounds, Geometry},
     load::{Axis, Part, PlateSummary, Relief},
+    memory::cost,
     render::Settings,
-    shade::{LightSource, Material},
+    shade::{LightKind, LightSource, Material},
 };
 
 /// Marks the entities at the top of the current scene.
@@ -145,6 +146,26 @@ impl Scene {
             .filter_map(|node| node.mesh.as_ref())
             .map(|(mesh, _)| mesh.0.triangle_count() as u64)
             .sum()
+    }
+
+    /// The memory that drawing it takes, apart from its meshes, its textures and the picture.
+    pub fn drawing_bytes(&self) -> u64 {
+        let maps_of = |light: &LightSource| match light.kind {
+            // One map for all the casters, and finer ones for what is near the camera.
+            LightKind::Directional { .. } => 4,
+            LightKind::Spot { angle, .. } if angle < 90.0 => 1,
+            _ => 6,
+        };
+        let lights = self.nodes.iter().filter_map(|node| node.light.as_deref());
+        let maps: u64 = lights.filter(|light| light.shadows).map(maps_of).sum();
+        let meshes = self.nodes.iter().filter(|node| node.mesh.is_some()).count() as u64;
+        maps * (cost::SHADOW_MAP + meshes * cost::DRAW)
+    }
+
+    /// How many of its meshes show a further view that may be as large as the picture.
+    pub fn mirrors_and_glass(&self) -> u64 {
+        let effects = self.nodes.iter().filter_map(|node| node.mesh.as_ref()?.1.effects.as_deref());
+        effects.filter(|effects| effects.mirror > 0.0 || effects.refraction.is_some()).count() as u64
     }
 
     /// Replaces the world's current scene. Entities that a program spawned itself stay.

@@ -44,7 +44,7 @@ impl Staged {
             playlist.current =
                 names.iter().position(|other| other == name).unwrap_or((*index).min(names.len() - 1));
         }
-        Ok(Self { scene: playlist.prepare(), playlist, is_reload: place.is_some() })
+        Ok(Self { scene: playlist.prepare(glam::UVec2::ONE), playlist, is_reload: place.is_some() })
     }
 
     pub fn inputs(&mut self) -> &[PathBuf] {

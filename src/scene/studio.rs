@@ -51,7 +51,7 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     for (number, part) in model.parts.iter().enumerate() {
         let is_same = |other: &Part| other.name == part.name && other.model_from_part == part.model_from_part;
         let continues = model.parts[..number].last().is_some_and(is_same);
-        let mut material = part.material(default_material(part));
+        let mut material = part.material(default_material(part, options));
         if part.geometry.topology == Topology::Points {
             material.line_width = point_size;
         }
@@ -137,9 +137,10 @@ fn soft_boxes() -> Sky {
 }
 
 /// Pale clay, unless the mesh has colours of its own.
-fn default_material(part: &Part) -> Material {
+fn default_material(part: &Part, options: &SceneOptions) -> Material {
+    let plain = ColorSpace::Linear.decode(options.default_color.unwrap_or(Vec3::new(0.8, 0.77, 0.72)));
     Material {
-        color: if part.geometry.has_colors() { Vec3::ONE } else { srgb(0.8, 0.77, 0.72) },
+        color: if part.geometry.has_colors() { Vec3::ONE } else { plain },
         specular: srgb(0.25, 0.25, 0.25),
         double_sided: true,
 

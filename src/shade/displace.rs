@@ -26,13 +26,21 @@ pub struct Displacement {
 }
 
 impl Displacement {
+    /// How many triangles this many are cut into.
+    pub fn triangles_from(&self, triangles: usize) -> usize {
+        let most = if self.subdivisions.is_some() { MOST_TRIANGLES } else { USUAL_TRIANGLES };
+        let next = |&count: &usize| (1..=most / 4).contains(&count).then_some(4 * count);
+        let counts = std::iter::successors(Some(triangles), next);
+        counts
+            .take(self.subdivisions.map_or(usize::MAX, |times| times as usize + 1))
+            .last()
+            .unwrap_or(triangles)
+    }
+
     /// Takes a mesh with normals, and leaves it with none.
     pub fn apply(&self, mesh: &mut TriangleMesh) {
-        let most = if self.subdivisions.is_some() { MOST_TRIANGLES } else { USUAL_TRIANGLES };
-        for _ in 0..self.subdivisions.unwrap_or(u32::MAX) {
-            if !(1..=most / 4).contains(&mesh.triangles.len()) {
-                break;
-            }
+        let wanted = self.triangles_from(mesh.triangles.len());
+        while mesh.triangles.len() < wanted {
             mesh.subdivide();
         }
         let heights = dispatch!(SimdLevel::default().level, simd => self.heights(simd, mesh));

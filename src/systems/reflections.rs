@@ -8,14 +8,14 @@ use glam::{Mat4, Vec3};
 use crate::{
     ecs::{DrawEntry, GlobalTransform},
     geometry::{Bounds, Geometry},
+    limits,
     render::{Purpose, View},
     shade::{CaptureKind, Captured, Effects},
 };
 
-/// Facing mirrors multiply views without end, so a frame has at most this many of them...
+/// Facing mirrors multiply views without end, so a frame has at most this many of them, and this
+/// many probes.
 const MAX_VIEWS: usize = 96;
-/// ...with at most this many times the picture's pixels, and this many probes.
-const MAX_PICTURES: u64 = 24;
 const MAX_PROBES: usize = 16;
 
 /// A view that has yet to be culled.
@@ -58,7 +58,7 @@ pub struct Reflections {
 impl Reflections {
     pub fn begin(&mut self, camera: Request, mirror_depth: u32) {
         (self.pixels_left, self.mirror_depth) =
-            (MAX_PICTURES * camera.view.lens.size.as_u64vec2().element_product(), mirror_depth);
+            (limits::REFLECTED_PICTURES * camera.view.lens.size.as_u64vec2().element_product(), mirror_depth);
         self.probes.clear();
         self.views.push_back(camera);
     }

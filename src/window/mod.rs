@@ -15,7 +15,7 @@ use winit::event_loop::EventLoop;
 
 use self::library::Library;
 pub use self::surface::SurfaceKind;
-use crate::{Engine, Error, Result, SceneOptions, load::models_under};
+use crate::{Engine, Error, ErrorKind, Result, SceneOptions, load::models_under};
 
 impl Engine {
     /// Opens a window and runs the schedule in it until it is closed. Call it on the main thread.
@@ -44,9 +44,9 @@ impl Engine {
 
     fn run_with(self, library: Library, surface: Option<SurfaceKind>) -> Result<()> {
         let mut app = app::App::new(self, library, surface);
-        event_loop()?
-            .run_app(&mut app)
-            .map_err(|cause| Error::new(format_args!("the window failed: {cause}")))?;
+        event_loop()?.run_app(&mut app).map_err(|cause| {
+            Error::new(format_args!("the window failed: {cause}")).with_kind(ErrorKind::Window)
+        })?;
         app.outcome
     }
 }
@@ -54,7 +54,7 @@ impl Engine {
 /// The paths, with each folder replaced by the models under it.
 fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let expand = |path: &PathBuf| {
-        if path.is_dir() { models_under(path).flatten().collect() } else { vec![path.clone()] }
+        if path.is_dir() { models_under(path).collect() } else { vec![path.clone()] }
     };
     let files: Vec<PathBuf> = paths.iter().flat_map(expand).collect();
     if files.is_empty() {
@@ -76,5 +76,6 @@ fn event_loop() -> Result<EventLoop<()>> {
         _ => "a library that windows need is missing (on Debian: libxkbcommon-x11-0, libxcursor1 and libxi6)",
     };
     Err(Error::new(cause)
+        .with_kind(ErrorKind::Window)
         .with_lines("To draw a picture without a window, use: rastrum render [FILE] -o picture.png"))
 }

@@ -6,7 +6,7 @@ use glam::UVec2;
 use pixels::{Pixels, PixelsBuilder, SurfaceTexture, wgpu};
 use winit::{dpi::PhysicalSize, event_loop::ActiveEventLoop, window::Window};
 
-use crate::{Error, Picture, Result, ecs::Screen};
+use crate::{Error, ErrorKind, Picture, Result, ecs::Screen};
 
 /// How a window is given its pixels.
 #[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
@@ -38,7 +38,7 @@ pub fn open(
 }
 
 fn failed(cause: impl std::fmt::Display) -> Error {
-    Error::new(format_args!("cannot show the picture in the window: {cause}"))
+    Error::new(format_args!("cannot show the picture in the window: {cause}")).with_kind(ErrorKind::Window)
 }
 
 struct SoftwareScreen(softbuffer::Surface<Arc<Window>, Arc<Window>>);
@@ -75,6 +75,7 @@ impl PixelsScreen {
             PixelsBuilder::new(size.x, size.y, texture).blend_state(wgpu::BlendState::REPLACE).build();
         let advice = |cause| {
             Error::new(format_args!("the pixels surface cannot start ({cause}); use --surface software"))
+                .with_kind(ErrorKind::Window)
         };
         Ok(Self { pixels: pixels.map_err(advice)?, size: UVec2::ZERO, inner })
     }

@@ -121,15 +121,13 @@ impl<'a> Materials<'a> {
         let uv_set = Whole::of(&moved["texCoord"]).or(Whole::of(&info["texCoord"])).unwrap_or_default().0;
         let image =
             Whole::of(&texture["extensions"]["EXT_texture_webp"]["source"]).or(Whole::of(&texture["source"]));
-        let left_out = |cause: &str| self.source.error(format_args!("texture {index} is left out: {cause}"));
+        let left_out = |cause: &str| self.source.error(format_args!("some textures are left out: {cause}"));
         let loaded = match image {
             _ if *self.uv_set.get_or_insert(uv_set) != uv_set => {
-                Err(left_out("it uses a second set of coordinates"))
+                Err(left_out("they use a second set of coordinates"))
             }
             Some(image) => self.image(image, space, if alpha { Alpha::Exact } else { Alpha::Ignored }),
-            None => Err(left_out(
-                "it is missing, or is KTX2 (KHR_texture_basisu), AVIF or DDS; convert it to PNG",
-            )),
+            None => Err(left_out("they are missing, or are KTX2 (KHR_texture_basisu), AVIF or DDS")),
         };
         let loaded = loaded.map_err(|warning| self.loader.warn(warning)).ok()?;
 

@@ -79,6 +79,7 @@ fn library_paths(model: &Source, outline: &Outline, loader: &mut Loader) -> Vec<
 
 fn read_library(library: &Source, loader: &mut Loader, definitions: &mut HashMap<Vec<u8>, Definition>) {
     let mut texts: Vec<(Vec<u8>, String)> = Vec::new();
+    let mut faults = std::collections::HashSet::new();
     for (line, statement) in statements(&library.bytes) {
         let mut words = words(&statement);
         let keyword = String::from_utf8_lossy(words.next().unwrap_or_default()).to_ascii_lowercase();
@@ -87,7 +88,10 @@ fn read_library(library: &Source, loader: &mut Loader, definitions: &mut HashMap
         } else if let Some((_, text)) = texts.last_mut() {
             match clean(&keyword, words) {
                 Ok(statement) => *text += &statement,
-                Err(cause) => loader.warn(library.error_at(line, format_args!("skipped this line: {cause}"))),
+                Err(cause) if !faults.insert(cause.clone()) => {}
+                Err(cause) => loader.warn(
+                    library.error_at(line, format_args!("skipped this line, and any like it: {cause}")),
+                ),
             }
         }
     }

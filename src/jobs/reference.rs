@@ -4,21 +4,24 @@ use std::path::Path;
 
 use glam::UVec2;
 
+use super::job::Reference;
 use crate::{
-    Error, Picture, Result,
+    Error, ErrorKind, Result,
     load::{Source, picture},
-    output::{Destination, Inputs, StillFormat},
+    output::Guard,
+    render::Picture,
 };
 
-/// If they differ, writes the picture dimmed with those pixels in red, beside `output` or `golden`.
+/// If they differ, writes the picture dimmed with those pixels in red, beside `output` or the reference.
 pub fn compare(
     picture: &Picture,
-    golden: &Path,
-    tolerance: u8,
+    reference: &Reference,
     output: Option<&Path>,
-    inputs: &Inputs,
+    guard: &mut Guard,
 ) -> Result<()> {
-    let (wanted, size) = (picture::decode(&Source::open(golden)?)?.into_rgba8(), picture.size());
+    let Reference { path: ref golden, tolerance } = *reference;
+    let wanted = picture::decode(&Source::open(golden)?)?.into_rgba8();
+    let size = picture.size();
     let gap = |at: UVec2| {
         let (ours, theirs) = (picture.pixel(at.x, at.y), wanted.get_pixel_checked(at.x, at.y));
         theirs.map_or(255, |theirs| (0..4).map(|k| ours[k].abs_diff(theirs[k])).max().unwrap_or(0))
@@ -41,6 +44,7 @@ pub fn compare(
         (_, grey) => [grey, grey, grey, 255],
     });
     let path = output.filter(|path| *path != Path::new("-")).unwrap_or(golden).with_extension("diff.png");
-    Destination::new(&path, inputs)?.write(|out| StillFormat::Png.encode(&difference, out))?;
-    Err(Error::in_file(golden, format_args!("{cause}; see {}", path.display())))
+    difference.save_to(guard.reserve(&path)?)?;
+    Err(Error::in_file(golden, format_args!("{cause}; see {}", path.display()))
+        .with_kind(ErrorKind::Mismatch))
 }

@@ -4,13 +4,24 @@ use std::sync::Arc;
 
 use glam::{UVec2, Vec3};
 
+use super::job::SheetView;
 use crate::{
-    Anchor, Camera, Engine, Framing, Material, Mesh, Picture, SceneSettings, Transform, Viewport,
+    ecs::{Anchor, Camera, Framing, Mesh, SceneSettings, Transform, Viewport},
+    engine::Engine,
     geometry::{Align, Lettering},
+    render::Picture,
+    shade::Material,
 };
 
-/// Takes each view's name, azimuth and elevation. The sheet has the size of the engine's viewport.
-pub fn draw(engine: &mut Engine, views: &[(&str, (f32, f32))], seconds: f64) -> Picture {
+pub struct Sheet {
+    pub picture: Picture,
+    /// Whether no view shows anything but its label.
+    pub is_blank: bool,
+}
+
+/// The sheet has the size of the engine's viewport.
+pub fn draw(engine: &mut Engine, views: &[SheetView], seconds: f64) -> Sheet {
+    let mut is_blank = true;
     let (size, camera) = (engine.world.resource::<Viewport>().0, engine.world.resource::<Camera>().clone());
     let count = views.len() as u32;
     let grid = |columns: u32| UVec2::new(columns, count.div_ceil(columns));
@@ -26,7 +37,7 @@ pub fn draw(engine: &mut Engine, views: &[(&str, (f32, f32))], seconds: f64) -> 
         let (corner, end) = (size * cell / grid, size * (cell + 1) / grid);
         let cell_size = (end - corner).max(UVec2::ONE);
         engine.world.insert_resource(Viewport(cell_size));
-        let Some(&(name, (azimuth, elevation))) = views.get(place as usize) else {
+        let Some(&SheetView { label: ref name, azimuth, elevation }) = views.get(place as usize) else {
             let blank = engine.background_pixel();
             sheet.paste(corner, end - corner, |_| blank);
             continue;
@@ -39,6 +50,11 @@ pub fn draw(engine: &mut Engine, views: &[(&str, (f32, f32))], seconds: f64) -> 
             ..framing
         });
         engine.world.insert_resource(Camera { framing, near: None, far: None, ..camera.clone() });
+
+        if is_blank {
+            engine.render(seconds);
+            is_blank = engine.sees_nothing();
+        }
 
         // Letters of whole pixels stay sharp.
         let (unit, letters) =
@@ -54,5 +70,5 @@ pub fn draw(engine: &mut Engine, views: &[(&str, (f32, f32))], seconds: f64) -> 
         engine.world.despawn(label);
     }
     engine.world.insert_resource(Viewport(size));
-    sheet
+    Sheet { picture: sheet, is_blank }
 }
