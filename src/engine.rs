@@ -5,12 +5,18 @@ use std::path::Path;
 use bevy_ecs::{prelude::*, system::ScheduleSystem};
 
 use crate::{
-    Result, SimdLevel,
-    ecs::{Action, Actions, Clock, DrawLists, FrameBuffer, Motion, Rasterizer, Reveal, SceneSettings},
+    Error, Result, SimdLevel,
+    ecs::{
+        Action, Actions, Camera, Clock, DrawLists, FrameBuffer, Motion, Presenter, Rasterizer, Reveal,
+        SceneSettings, Screen,
+    },
+    load::Loader,
     render::{Picture, Settings},
-    scene::{Playlist, SceneOptions},
+    scene::{Playlist, SceneOptions, spawn_model},
+    shortcuts::Shortcuts,
     systems,
-    texture::ColorSpace,
+    systems::Stage,
+    texture::{ColorSpace, Map},
 };
 
 /// Draws frames, with or without a window. It uses the threads of the current rayon pool.
@@ -19,12 +25,19 @@ pub struct Engine {
     pub world: World,
     pub(crate) schedule: Schedule,
     has_own_systems: bool,
+    /// From the files that were loaded into the scene.
+    warnings: Vec<Error>,
 }
 
 impl Engine {
     /// An empty scene, for pictures of this size.
     pub fn new(width: u32, height: u32) -> Self {
-        Self { world: systems::world(width, height), schedule: systems::schedule(), has_own_systems: false }
+        Self {
+            world: systems::world(width, height),
+            schedule: systems::schedule(),
+            has_own_systems: false,
+            warnings: Vec::new(),
+        }
     }
 
     /// The first scene of a scene file, or a model on its own.
@@ -39,16 +52,64 @@ impl Engine {
         Ok(self)
     }
 
+    /// Adds a model file to the scene, in the file's own coordinates. Returns an entity with its
+    /// nodes and parts below it, which stays when the scene is switched.
+    pub fn load_model(&mut self, path: impl AsRef<Path>) -> Result<Entity> {
+        self.loading(|loader, world| spawn_model(path.as_ref(), loader, world))
+    }
+
+    /// Loads a picture of colours, for a material.
+    pub fn load_texture(&mut self, path: impl AsRef<Path>) -> Result<Map> {
+        let space = self.world.resource::<SceneSettings>().0.color_space;
+        self.load_map(path.as_ref(), space)
+    }
+
+    /// Loads a picture of numbers, such as a normal map, whose values are used as they are.
+    pub fn load_data_texture(&mut self, path: impl AsRef<Path>) -> Result<Map> {
+        self.load_map(path.as_ref(), ColorSpace::Display)
+    }
+
+    fn load_map(&mut self, path: &Path, space: ColorSpace) -> Result<Map> {
+        let alpha = crate::load::picture::Alpha::UnlessEmpty;
+        self.loading(|loader, _| loader.texture(path, space, alpha, |loader| loader.open(path))).map(Map::new)
+    }
+
+    fn loading<T>(&mut self, load: impl FnOnce(&mut Loader, &mut World) -> Result<T>) -> Result<T> {
+        let mut loader = SceneOptions::default().loader();
+        let loaded = load(&mut loader, &mut self.world).map_err(|error| loader.budget.classify(error));
+        self.warnings.append(&mut loader.warnings);
+        loaded
+    }
+
+    /// What was wrong with the scene's files, but did not stop them loading, since the last call.
+    pub fn take_warnings(&mut self) -> Vec<Error> {
+        let of_playlist =
+            self.world.get_resource_mut::<Playlist>().map(|mut playlist| playlist.take_warnings());
+        of_playlist.into_iter().flatten().chain(self.warnings.drain(..)).collect()
+    }
+
     /// Runs a system of your own in every frame, after `input` and before `transform`.
     pub fn add_system<M>(&mut self, system: impl IntoScheduleConfigs<ScheduleSystem, M>) -> &mut Self {
         self.has_own_systems = true;
-        self.schedule.add_systems(system.after(systems::input).before(systems::transform));
+        self.schedule.add_systems(system.after(Stage::Input).before(Stage::Transform));
         self
     }
 
     /// Draws with this instruction set instead of the fastest.
     pub fn set_simd(&mut self, level: SimdLevel) -> &mut Self {
         self.world.resource_mut::<Rasterizer>().0.level = level;
+        self
+    }
+
+    /// Takes only these shortcuts, which changes the speed and not the picture.
+    pub fn set_shortcuts(&mut self, shortcuts: Shortcuts) -> &mut Self {
+        self.world.resource_mut::<Rasterizer>().0.shortcuts = shortcuts;
+        self
+    }
+
+    /// Shows each frame from now on on a screen of your own. [`Presenter::outcome`] says how that went.
+    pub fn present_to(&mut self, screen: impl Screen + 'static) -> &mut Self {
+        self.world.insert_non_send(Presenter { screen: Box::new(screen), outcome: Ok(()) });
         self
     }
 
@@ -63,6 +124,14 @@ impl Engine {
         self.world.resource_mut::<Clock>().seconds = seconds;
         self.schedule.run(&mut self.world);
         self.world.clear_trackers();
+        self.picture()
+    }
+
+    /// [`Engine::render`] through another camera. The world keeps its own.
+    pub fn render_from(&mut self, camera: Camera, seconds: f64) -> &Picture {
+        let own = std::mem::replace(&mut *self.world.resource_mut::<Camera>(), camera);
+        self.render(seconds);
+        self.world.insert_resource(own);
         self.picture()
     }
 
@@ -81,7 +150,8 @@ impl Engine {
 
     /// Whether the last frame shows nothing but its background.
     pub(crate) fn sees_nothing(&self) -> bool {
-        let (lists, background) = (self.world.resource::<DrawLists>(), self.background_pixel());
+        let lists = self.world.resource::<DrawLists>();
+        let background = self.background_pixel();
         let near = |pixel: &[u8; 4]| pixel.iter().zip(background).all(|(a, b)| a.abs_diff(b) <= 1);
         lists.camera_draws().is_empty() || self.picture().pixels().iter().all(near)
     }

@@ -11,6 +11,17 @@
 //! assert!(red > 150 && green < 80);
 //! ```
 //!
+//! # Where to look
+//!
+//! | To | See |
+//! |---|---|
+//! | Open a file, or add one to a scene | [`Engine::open`], [`Engine::load_model`], [`Engine::load_texture`], [`Playlist`] |
+//! | Build and change a scene | [`Mesh`], [`Material`], [`LightSource`], [`Transform`], [`LocalMatrix`], [`SceneSettings`] |
+//! | Draw it | [`Engine::render`], [`Engine::render_from`], [`Camera`], [`Engine::present_to`] |
+//! | Get depth, normals and named masks | [`Survey`], [`Objects`] |
+//! | Write stills, animations, data sets and folders | [`jobs`] |
+//! | Add or test a system | [`Engine::add_system`], [`systems`] |
+//!
 //! # Conventions
 //!
 //! Space is right-handed with +Y up, and the front of a triangle is counter-clockwise. Angles are
@@ -38,12 +49,14 @@
 //! | `shade` | Colour |
 //! | `geometry` | Meshes and meshlets |
 //! | `texture` | Colour spaces, mip levels and sampling |
-//! | `simd` | Vectors, and all of the library's unsafe code |
+//! | `simd` | Vec3x16, and all of the library's unsafe code |
 //! | `memory`, `limits`, `error` | What a file may take, and how it is refused |
+//! | `shortcuts` | Switches for the work that the renderer can skip |
 
 #![deny(unsafe_code)]
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+#[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
 mod ecs;
@@ -59,6 +72,7 @@ mod raster;
 mod render;
 mod scene;
 mod shade;
+mod shortcuts;
 mod simd;
 pub mod systems;
 mod texture;
@@ -73,8 +87,8 @@ pub use self::window::SurfaceKind;
 pub use self::{
     ecs::{
         Action, Actions, Anchor, Camera, Clock, Cycle, DrawLists, FrameBuffer, Framing, GlobalTransform,
-        Mesh, Motion, Orbit, Overlay, Projection, Reveal, SceneBounds, SceneSettings, Survey, Tally,
-        Transform, Viewport,
+        LocalMatrix, Mesh, Motion, Objects, Orbit, Overlay, Presenter, Projection, Reveal, SceneBounds,
+        SceneSettings, Screen, Survey, Tally, Transform, Viewport,
     },
     engine::Engine,
     error::{Error, ErrorKind, Result},
@@ -83,6 +97,7 @@ pub use self::{
     render::{Antialias, HiddenSurfaces, Picture, Settings},
     scene::{CameraOptions, Playlist, SceneOptions},
     shade::{Checker, DebugView, Effects, LightKind, LightSource, Mapping, Material, Shading, ToneMap},
+    shortcuts::Shortcuts,
     simd::SimdLevel,
     texture::{ColorSpace, Filter, Map, Pattern, Sky, Texture, Wrap, srgb},
 };

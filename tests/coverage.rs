@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use rastrum::{
-    glam::{DVec2, I64Vec2, Vec2, Vec3, Vec4},
+    glam::{DVec2, DVec3, I64Vec2, Vec2, Vec3, Vec4},
     *,
 };
 
@@ -71,6 +71,33 @@ fn wild_triangle() -> impl Strategy<Value = [Vec3; 3]> {
         .prop_map(|(at, size, corners)| corners.map(|corner| at * 3.0 - Vec3::Z * 2.0 + corner * size))
 }
 
+/// The first triangle on the ray from the origin through (x, y, -1), between two depths.
+///
+/// The outer `None` means that two are too close to tell apart.
+fn first_hit(triangles: &[[Vec3; 3]], through: DVec2, near: f64, far: f64) -> Option<Option<usize>> {
+    let ray = through.extend(-1.0);
+    let depth = |triangle: &[Vec3; 3]| {
+        let [a, b, c]: [DVec3; 3] = triangle.map(|corner| corner.as_dvec3());
+        let volumes = [b.cross(c), c.cross(a), a.cross(b)].map(|normal| normal.dot(ray));
+        let depth = a.dot(b.cross(c)) / volumes.iter().sum::<f64>();
+        let inside = volumes.iter().all(|&volume| volume > 0.0) || volumes.iter().all(|&volume| volume < 0.0);
+        (inside && (near..far).contains(&depth)).then_some(depth)
+    };
+    let mut hits: Vec<_> = triangles
+        .iter()
+        .enumerate()
+        .filter_map(|(index, triangle)| Some((depth(triangle)?, index)))
+        .collect();
+    hits.sort_by(|a, b| a.0.total_cmp(&b.0));
+    match hits[..] {
+        [first, second, ..] if second.0 < first.0 * 1.001 => None,
+        _ => Some(hits.first().map(|hit| hit.1)),
+    }
+}
+
+/// The sample positions of 4x multisampling, in eighths of a pixel.
+const MSAA: [(i64, i64); 4] = [(3, 1), (7, 3), (1, 5), (5, 7)];
+
 proptest! {
     #![proptest_config(seeded(48))]
 
@@ -80,7 +107,7 @@ proptest! {
         let in_world = |corner: I64Vec2| Vec3::new(corner.x as f32, -corner.y as f32, 0.0) / 256.0;
         engine.world.spawn((numbered(&triangles.iter().map(|triangle| triangle.map(in_world)).collect::<Vec<_>>()), unlit(1.0)));
         let picture = engine.render(0.0);
-        let samples = if antialias == Antialias::Off { [(4, 4); 4] } else { reference::MSAA };
+        let samples = if antialias == Antialias::Off { [(4, 4); 4] } else { MSAA };
         for (x, y) in (0..SIZE.0).flat_map(|x| (0..SIZE.1).map(move |y| (x, y))) {
             let number = |(dx, dy): (i64, i64)| {
                 let point = I64Vec2::new(8 * i64::from(x) + dx, 8 * i64::from(y) + dy) * 32;
@@ -100,7 +127,7 @@ proptest! {
             // Snapping moves edges slightly, so only pixels clear of any edge are certain.
             let hits = [(0.45, 0.45), (0.55, 0.45), (0.45, 0.55), (0.55, 0.55), (0.5, 0.5)].map(|(dx, dy)| {
                 let through = DVec2::new(f64::from(x) + dx - 75.0, 67.0 - f64::from(y) - dy) / 67.0;
-                reference::first_hit(&triangles, through, 0.3, 40.0)
+                first_hit(&triangles, through, 0.3, 40.0)
             });
             if let Some(hit) = hits[0].filter(|_| hits.iter().all(|hit| *hit == hits[0])) {
                 prop_assert_eq!(picture.pixel(x, y)[0], hit.map_or(0, |index| 4 * (index as u8 + 1)), "at {}, {}", x, y);

@@ -10,6 +10,8 @@ use proptest::test_runner::{Config, RngSeed};
 use rastrum::{Engine, Picture, Playlist, Result, SceneOptions, SimdLevel};
 use tempfile::TempDir;
 
+pub use crate::reference::encode as encoded;
+
 /// Scene fields for a black scene seen from +Z, with one unit to a pixel in a picture 8 high.
 pub const FACING: &str =
     "background: (0, 0, 0), camera: (position: (0, 0, 10), projection: Orthographic(height: 8))";
@@ -72,13 +74,6 @@ pub fn assert_mentions(message: &str, parts: &[&str]) {
     for part in parts {
         assert!(message.contains(part), "`{part}` is missing from: {message}");
     }
-}
-
-/// The sRGB byte for an amount of linear light, from the standard's formula.
-pub fn encoded(linear: f64) -> u8 {
-    let linear = linear.clamp(0.0, 1.0);
-    let value = if linear <= 0.0031308 { 12.92 * linear } else { 1.055 * linear.powf(1.0 / 2.4) - 0.055 };
-    (255.0 * value).round() as u8
 }
 
 /// Checks a pixel against linear light, to within one step.

@@ -38,12 +38,19 @@ fn sorted(world: &mut World) -> Vec<Entity> {
 }
 
 #[test]
-fn the_schedule_runs_six_systems_in_order() {
-    let (mut schedule, mut world) = (schedule(), world(8, 8));
+fn the_schedule_runs_six_stages_in_order() {
+    #[derive(Default, Resource)]
+    struct Visited(Vec<Stage>);
+    let mut schedule = schedule();
+    for stage in Stage::ALL.into_iter().rev() {
+        schedule.add_systems((move |mut visited: ResMut<Visited>| visited.0.push(stage)).in_set(stage));
+    }
+    let mut world = world(8, 8);
+    world.init_resource::<Visited>();
     schedule.run(&mut world);
-    let names: Vec<String> =
-        schedule.systems().unwrap().map(|(_, system)| system.name().shortname().to_string()).collect();
-    assert_eq!(names, ["input", "transform", "cull", "depth_sort", "rasterize", "present"]);
+    let wanted =
+        [Stage::Input, Stage::Transform, Stage::Cull, Stage::DepthSort, Stage::Rasterize, Stage::Present];
+    assert_eq!(world.resource::<Visited>().0, wanted);
 }
 
 #[test]

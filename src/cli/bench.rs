@@ -54,7 +54,8 @@ impl Bench {
     /// Each frame's milliseconds, shortest first.
     fn time_frames(&self, engine: &mut Engine) -> Vec<f64> {
         // Warm-up frames lie before time 0, so no timed frame can reuse their work.
-        let (start, mut warmed) = (Instant::now(), 0.0);
+        let start = Instant::now();
+        let mut warmed = 0.0;
         while warmed < 2.0 || start.elapsed() < WARM_UP {
             warmed += 1.0;
             engine.render(-warmed / 60.0);
@@ -66,7 +67,8 @@ impl Bench {
     }
 
     fn describe(&self, scene: &str, times: &[f64], common: &Common) -> String {
-        let (least, most) = (times[0], times[times.len() - 1]);
+        let least = times[0];
+        let most = times[times.len() - 1];
         let median = times[(times.len() - 1) / 2].midpoint(times[times.len() / 2]);
         let size = common.job().picture_size();
         let simd = common.job().simd.to_string();
@@ -78,7 +80,8 @@ impl Bench {
             })
             .to_string();
         }
-        let (rate, setup) = (1000.0 / median, format!("{}x{}, {simd}, {threads} threads", size.x, size.y));
+        let rate = 1000.0 / median;
+        let setup = format!("{}x{}, {simd}, {threads} threads", size.x, size.y);
         format!("{scene:12} {median:8.2} ms {rate:7.0} frames/s   ({least:.2} to {most:.2} ms; {setup})")
     }
 }

@@ -185,7 +185,8 @@ pub fn for_each_scene(
     mut each: impl FnMut(&mut Engine, &str) -> Result<()>,
 ) -> Result<()> {
     let playlist = engine.world.resource::<Playlist>();
-    let (first, names) = (playlist.current(), playlist.names().to_vec());
+    let first = playlist.current();
+    let names = playlist.names().to_vec();
     for (index, name) in
         names.iter().enumerate().filter(|&(index, _)| common.scene.is_none() || index == first)
     {

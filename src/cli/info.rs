@@ -39,7 +39,8 @@ impl Info {
             let Contents { reliefs, plates } = engine.world.resource();
             if self.json {
                 let mut object = json!(tree);
-                (object["scene"], object["grids"]) = (name.into(), reliefs.iter().map(grid_json).collect());
+                object["scene"] = name.into();
+                object["grids"] = reliefs.iter().map(grid_json).collect();
                 object["plates"] = json!(plates);
                 return print(object);
             }
@@ -55,7 +56,8 @@ fn grid_json(Relief { size, extent, range, .. }: &Relief) -> serde_json::Value {
 }
 
 fn grid_text(Relief { size, extent, range: (low, high), .. }: &Relief) -> String {
-    let (kilometres, miles) = (extent / 1000.0, extent / METRES_PER_MILE);
+    let kilometres = extent / 1000.0;
+    let miles = extent / METRES_PER_MILE;
     let extent =
         format!("{:.2} x {:.2} miles ({:.2} x {:.2} km)", miles.x, miles.y, kilometres.x, kilometres.y);
     format!("grid of {} x {} points over {extent}, from {low:.1} to {high:.1} m high", size.x, size.y)

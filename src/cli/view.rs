@@ -11,7 +11,7 @@ use crate::Result;
 pub struct View {
     /// Scene files, models, or folders of models
     files: Vec<PathBuf>,
-    /// How the window is given its pixels [default: pixels where it has a GPU, except on X11]
+    /// How the window is given its pixels [default: pixels where it has a GPU]
     #[cfg(feature = "window")]
     #[arg(long)]
     surface: Option<crate::SurfaceKind>,

@@ -3,50 +3,31 @@
 use bevy_ecs::prelude::*;
 use glam::{Affine3A, Mat3A, Quat, UVec2, Vec2, Vec3};
 
-use super::Framing;
+use super::projection::{Projection, USUAL_FOV};
 use crate::{
-    geometry::{Bounds, Lens},
+    geometry::{Bounds, ScreenProjection},
     render::View,
 };
 
-/// The vertical field of view where none is given, in degrees.
-const USUAL_FOV: f32 = 30.0;
-
-/// How space is flattened onto the picture.
+/// From where, and how closely, a camera is to show the whole scene.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Projection {
-    /// Distant things look smaller.
-    Perspective {
-        /// The vertical field of view, in degrees.
-        fov: f32,
-    },
-    /// A calibrated camera.
-    Pinhole {
-        /// The focal lengths fx and fy, in pixels.
-        focal: Vec2,
-        /// The principal point, in pixels from the picture's top left corner.
-        center: Vec2,
-    },
-    /// Parallel rays.
-    Orthographic {
-        /// How much of the world fits from the top of the picture to the bottom.
-        height: f32,
-    },
-    /// Parallel rays, with units that are pixels.
-    Pixels {
-        /// Pixels for each unit, normally 1.
-        zoom: f32,
-    },
-    /// Parallel rays, with this much of the world fitted into the picture.
-    Canvas {
-        /// The width and height that must show.
-        size: Vec2,
-    },
+pub struct Framing {
+    /// Degrees from +Z towards +X. By default, a three-quarter view that does not see a flat model
+    /// edge-on.
+    pub azimuth: Option<f32>,
+    /// Degrees above the horizon.
+    pub elevation: Option<f32>,
+    /// Above 1 crops, below 1 leaves more room.
+    pub zoom: f32,
+    /// Leaves room for the scene to be seen from any azimuth.
+    pub all_around: bool,
+    /// Leaves an orthographic camera's height as it is, and only centres the scene.
+    pub keep_height: bool,
 }
 
-impl Default for Projection {
+impl Default for Framing {
     fn default() -> Self {
-        Self::Perspective { fov: USUAL_FOV }
+        Self { azimuth: None, elevation: None, zoom: 1.0, all_around: false, keep_height: false }
     }
 }
 
@@ -133,8 +114,8 @@ impl Camera {
             Projection::Pinhole { focal, center } => (focal, center),
             _ => (Vec2::splat(self.scale(size)), size.as_vec2() / 2.0),
         };
-        let lens = Lens { size, scale, center, perspective, near, far, magnification: 1 };
-        View::new(view_from_world, lens)
+        let projection = ScreenProjection { size, scale, center, perspective, near, far, supersampling: 1 };
+        View::new(view_from_world, projection)
     }
 
     pub(crate) fn is_perspective(&self) -> bool {
@@ -163,7 +144,8 @@ impl Camera {
 
     /// Swings around the target, by degrees to the right and upwards. It stops short of the poles.
     pub fn orbit(&mut self, degrees: Vec2) {
-        let (up, axes) = (self.up.normalize_or(Vec3::Y), self.axes());
+        let up = self.up.normalize_or(Vec3::Y);
+        let axes = self.axes();
         let elevation = libm::asinf(up.dot(axes.z_axis.into()).clamp(-1.0, 1.0)).to_degrees();
         let rise =
             if degrees == Vec2::ZERO { 0.0 } else { (elevation + degrees.y).clamp(-89.9, 89.9) - elevation };
@@ -175,7 +157,8 @@ impl Camera {
     /// Slides sideways so that the target follows a drag of this many pixels, right and down.
     pub fn pan(&mut self, pixels: Vec2, size: UVec2) {
         let shift = self.axes() * Vec3::new(-pixels.x, pixels.y, 0.0) * self.pixel(size);
-        (self.position, self.target) = (self.position + shift, self.target + shift);
+        self.position += shift;
+        self.target += shift;
     }
 
     /// Makes what is at the target look `factor` times as large.

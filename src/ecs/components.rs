@@ -20,6 +20,21 @@ use crate::{
 #[require(Transform, Material, Sequence)]
 pub struct Mesh(pub Arc<Geometry>);
 
+impl Mesh {
+    /// Prepares a mesh for drawing. It is an error if a triangle names a vertex that the mesh lacks,
+    /// or if an attribute is neither empty nor as long as the positions.
+    pub fn new(mesh: TriangleMesh) -> crate::Result<Self> {
+        mesh.validate().map(|()| mesh.into())
+    }
+
+    /// Moves the vertices, in the numbering of [`Geometry::positions`]. Without `normals`, they are made
+    /// anew, and what was a sharp edge stays one. Other entities with the same mesh keep the old shape.
+    pub fn set_vertices(&mut self, positions: &[Vec3], normals: Option<&[Vec3]>) -> crate::Result<()> {
+        Arc::make_mut(&mut self.0).set_vertices(positions, normals)
+    }
+}
+
+/// [`Mesh::new`] for a mesh that is known to be sound. It panics on any other.
 impl From<TriangleMesh> for Mesh {
     fn from(mesh: TriangleMesh) -> Self {
         Self(Arc::new(Geometry::new(mesh)))
@@ -56,19 +71,40 @@ impl Transform {
         // Quarter turns leave 4e-8 where 0 is meant, which would tilt what should tie exactly.
         let exact = |axis: glam::Vec3A| axis.map(|value| if value.abs() < 2e-7 { 0.0 } else { value });
         let turn = Mat3A::from_euler(EulerRot::XYZEx, radians.x, radians.y, radians.z);
-        let (x, y, z) = (
-            exact(turn.x_axis) * self.scale.x,
-            exact(turn.y_axis) * self.scale.y,
-            exact(turn.z_axis) * self.scale.z,
-        );
+        let x = exact(turn.x_axis) * self.scale.x;
+        let y = exact(turn.y_axis) * self.scale.y;
+        let z = exact(turn.z_axis) * self.scale.z;
         Affine3A::from_cols(x, y, z, self.translation.into())
     }
 }
 
-/// A fixed matrix between an entity's [`Transform`] and its parent. It places the parts of a model
-/// file and the copies in a row, a ring or a scatter.
+/// Places an entity within its parent by a matrix, which may come from a quaternion or a 4 x 4 pose.
+/// It applies after the entity's [`Transform`], which by default changes nothing.
 #[derive(Clone, Component, Copy, Debug)]
-pub struct Mounting(pub Affine3A);
+#[require(Transform)]
+#[component(on_remove = touch_transform)]
+pub struct LocalMatrix(pub Affine3A);
+
+impl From<glam::Mat4> for LocalMatrix {
+    fn from(matrix: glam::Mat4) -> Self {
+        Self(Affine3A::from_mat4(matrix))
+    }
+}
+
+impl From<glam::Quat> for LocalMatrix {
+    fn from(rotation: glam::Quat) -> Self {
+        Self(Affine3A::from_quat(rotation))
+    }
+}
+
+/// Has an entity's matrix worked out again, now that part of it is going.
+pub(super) fn touch_transform(
+    mut world: bevy_ecs::world::DeferredWorld,
+    context: bevy_ecs::lifecycle::HookContext,
+) {
+    use bevy_ecs::change_detection::DetectChangesMut;
+    world.get_mut::<Transform>(context.entity).iter_mut().for_each(|transform| transform.set_changed());
+}
 
 /// Where an entity is in the world. The `transform` system writes it.
 #[derive(Clone, Component, Copy, Debug, Default)]

@@ -2,35 +2,13 @@
 
 use glam::{DMat3, DVec3, Mat3A, Quat, UVec2, Vec2, Vec3};
 
-use super::{Camera, Projection};
+use super::{Camera, Projection, camera::Framing};
 use crate::geometry::Subject;
 
 /// The share of the picture's width or height that the scene spans.
 const FILL: f32 = 0.9;
 /// Azimuths and elevations to try. The first is the usual three-quarter view.
 const DIRECTIONS: [(f32, f32); 4] = [(30.0, 25.0), (30.0, 55.0), (60.0, 25.0), (-40.0, 25.0)];
-
-/// From where, and how closely, a camera is to show the whole scene.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Framing {
-    /// Degrees from +Z towards +X. By default, a three-quarter view that does not see a flat model
-    /// edge-on.
-    pub azimuth: Option<f32>,
-    /// Degrees above the horizon.
-    pub elevation: Option<f32>,
-    /// Above 1 crops, below 1 leaves more room.
-    pub zoom: f32,
-    /// Leaves room for the scene to be seen from any azimuth.
-    pub all_around: bool,
-    /// Leaves an orthographic camera's height as it is, and only centres the scene.
-    pub keep_height: bool,
-}
-
-impl Default for Framing {
-    fn default() -> Self {
-        Self { azimuth: None, elevation: None, zoom: 1.0, all_around: false, keep_height: false }
-    }
-}
 
 impl Framing {
     /// Moves `camera` to show the subject.
@@ -45,7 +23,8 @@ impl Framing {
             if fixed { (0.0, 0.0) } else { revealing_direction(subject, center, radius) };
         let upright = Quat::from_rotation_arc(Vec3::Y, camera.up.normalize_or(Vec3::Y));
         let back = upright * direction(self.azimuth.unwrap_or(azimuth), self.elevation.unwrap_or(elevation));
-        (camera.target, camera.position) = (Vec3::ZERO, back);
+        camera.target = Vec3::ZERO;
+        camera.position = back;
         let axes = camera.axes();
 
         // How far the scene reaches past each side of a view whose tip is at its centre.

@@ -1,24 +1,29 @@
 //! The components, resources and actions that the systems work on.
+//!
+//! In an entity component system, an *entity* is only an id. It is a mesh or a light by the *components*
+//! that it carries. A *resource* is something of which a world has one, such as the camera. Neither has
+//! any behaviour: that is in `systems`.
 
 mod action;
 mod camera;
 mod components;
 mod framing;
+mod monte_carlo;
 mod motion;
+mod objects;
+mod projection;
 mod resources;
 mod survey;
-mod tally;
 
 pub use action::{Action, Actions};
-pub use camera::{Camera, Projection};
-pub use components::{Anchor, GlobalTransform, Mesh, Mounting, Sequence, Transform, Unframed};
-pub use framing::Framing;
-pub use motion::{Cycle, Motion, Orbit};
+pub use camera::{Camera, Framing};
+pub use components::{Anchor, GlobalTransform, LocalMatrix, Mesh, Sequence, Transform, Unframed};
+pub use monte_carlo::{Digit, Hits, Reading, Tally};
+pub use motion::{Cycle, Motion, Orbit, Reveal};
+pub use objects::{ModelNode, ModelPart, Objects, path_of};
+pub use projection::Projection;
 pub use resources::{
-    Clock, DrawEntry, DrawLists, FrameBuffer, Overlay, Presenter, Rasterizer, SceneBounds, SceneSettings,
-    Screen, Viewport,
+    Clock, DrawEntry, DrawLists, FrameBuffer, Overlay, PARALLEL_FROM, Presenter, Rasterizer, SceneBounds,
+    SceneSettings, Screen, Viewport,
 };
-#[cfg(feature = "window")]
-pub use survey::path_of;
-pub use survey::{ModelPart, Survey, objects};
-pub use tally::{Digit, Hits, Reading, Reveal, Tally};
+pub use survey::Survey;

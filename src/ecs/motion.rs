@@ -10,6 +10,7 @@ use super::Transform;
 /// Moves an entity away from its [`Transform`] as time passes. The parts add up.
 #[derive(Clone, Component, Debug, Default, PartialEq)]
 #[require(Transform)]
+#[component(on_remove = super::components::touch_transform)]
 pub struct Motion {
     /// Degrees a second, added to the rotation.
     pub spin: Vec3,
@@ -70,5 +71,20 @@ impl Motion {
             now.translation += offset * ((seconds / f64::from(period) + 0.5).rem_euclid(1.0) as f32 - 0.5);
         }
         now
+    }
+}
+
+/// Draws only the first triangles, lines or points of a mesh, and more as time passes.
+#[derive(Clone, Component, Copy, Debug)]
+pub struct Reveal {
+    /// How many show at time 0.
+    pub start: u32,
+    /// How many are added each second.
+    pub rate: f32,
+}
+
+impl Reveal {
+    pub(crate) fn shown(&self, seconds: f64) -> u32 {
+        (f64::from(self.start) + f64::from(self.rate) * seconds) as u32
     }
 }

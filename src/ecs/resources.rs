@@ -9,8 +9,11 @@ use crate::{
     Result,
     geometry::Bounds,
     render::{Light, Pass, Picture, Renderer, Settings},
-    shade::{CaptureKind, Captured},
+    shade::{CaptureKind, CaptureSlots},
 };
+
+/// Fewer entities than this are not worth handing to another thread.
+pub const PARALLEL_FROM: usize = 1024;
 
 /// The scene's time.
 #[derive(Clone, Copy, Debug, Default, Resource)]
@@ -41,34 +44,34 @@ pub struct DrawEntry {
     /// How far its middle is from the view.
     pub distance: f32,
     /// Its place in the order that `depth_sort` found.
-    pub turn: u32,
+    pub sort_key: u32,
     pub overlay: bool,
     /// Whether it shows other things, and the views that were drawn for it.
     pub reflects: bool,
-    pub captured: Captured,
+    pub captured: CaptureSlots,
     /// Only triangles with lower numbers than this are drawn.
     pub shown: u32,
-    /// Where its triangles' turns start in [`DrawLists`], if there is no depth buffer.
-    pub first_turn: Option<usize>,
+    /// Where its triangles' order of painting starts in [`DrawLists`], if there is no depth buffer.
+    pub first_paint_order: Option<usize>,
 }
 
-/// What each view of this frame may see. `cull` writes it, and `depth_sort` gives the turns.
+/// What each view of this frame may see. `cull` writes it, and `depth_sort` puts it in order.
 #[derive(Default, Resource)]
 pub struct DrawLists {
     pub(crate) lights: Vec<Light>,
     pub(crate) passes: Vec<Pass>,
     pub(crate) entries: Vec<DrawEntry>,
-    pub(crate) turns: Vec<f32>,
+    pub(crate) paint_order: Vec<f32>,
     /// How far ahead of the camera its meshes begin and end, if anything needs to know.
     pub(crate) depths: (f32, f32),
     pub(crate) captures: Vec<CaptureKind>,
 }
 
 impl DrawLists {
-    /// The entities that the camera may see, in the order of their turns.
+    /// The entities that the camera may see, in the order that they are drawn.
     pub fn in_view(&self) -> Vec<Entity> {
         let mut entries = self.entries[self.camera_draws()].to_vec();
-        entries.sort_by_key(|entry| entry.turn);
+        entries.sort_by_key(|entry| entry.sort_key);
         entries.iter().map(|entry| entry.entity).collect()
     }
 
@@ -116,6 +119,7 @@ pub trait Screen {
 /// Where `present` sends each picture, if anywhere. Windows are tied to their thread, so this is
 /// non-send data.
 pub struct Presenter {
+    /// Where pictures go.
     pub screen: Box<dyn Screen>,
     /// What went wrong with the last picture.
     pub outcome: Result<()>,

@@ -39,7 +39,7 @@ struct Ranges {
 }
 
 /// Up to sixteen neighbouring meshlets.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Cluster {
     /// The middle and half size of each meshlet's box.
     pub centers: [FloatLanes; 3],
@@ -52,7 +52,9 @@ pub struct Cluster {
     pub(super) bounds: Bounds,
     ranges: [Ranges; LANES],
     pub(super) positions: Vec<[FloatLanes; 3]>,
-    normals: Vec<IntLanes>,
+    pub(super) normals: Vec<IntLanes>,
+    /// Each vertex's index in the mesh that it came from.
+    pub(super) vertex_sources: Vec<IntLanes>,
     uvs: Vec<[FloatLanes; 2]>,
     colors: Vec<[IntLanes; 2]>,
     triangles: Vec<IntLanes>,
@@ -64,8 +66,10 @@ impl Cluster {
     pub(super) fn new(source: &impl Source, pieces: impl Iterator<Item = impl AsRef<[u32]>>) -> Self {
         let mut cluster = Self::default();
         pieces.for_each(|piece| cluster.push(source, piece.as_ref()));
+        cluster.fit_bounds();
         cluster.positions.shrink_to_fit();
         cluster.normals.shrink_to_fit();
+        cluster.vertex_sources.shrink_to_fit();
         cluster.uvs.shrink_to_fit();
         cluster.colors.shrink_to_fit();
         cluster.triangles.shrink_to_fit();
@@ -80,7 +84,8 @@ impl Cluster {
     #[inline(always)]
     pub fn meshlet(&self, lane: usize) -> Meshlet<'_> {
         let Ranges { vertices: (first, end), first_triangles, triangle_count } = self.ranges[lane];
-        let (vertices, triangle_count) = (usize::from(first)..usize::from(end), usize::from(triangle_count));
+        let vertices = usize::from(first)..usize::from(end);
+        let triangle_count = usize::from(triangle_count);
         let triangles =
             usize::from(first_triangles)..usize::from(first_triangles) + triangle_count.div_ceil(LANES);
         Meshlet {
@@ -94,8 +99,42 @@ impl Cluster {
         }
     }
 
+    /// The source indices of each triangle's corners.
+    pub(super) fn source_triangles(&self) -> impl Iterator<Item = [usize; 3]> {
+        self.meshlets().zip(&self.ranges).flat_map(|(meshlet, ranges)| {
+            let indices: &[i32] = bytemuck::cast_slice(&self.vertex_sources[ranges.vertices.0.into()..]);
+            let words: &[[u8; 4]] = bytemuck::cast_slice(meshlet.triangles);
+            words[..meshlet.triangle_count]
+                .iter()
+                .map(move |&[a, b, c, _]| [a, b, c].map(|row| indices[usize::from(row)] as usize))
+        })
+    }
+
+    /// Fits each meshlet's box and normal cone to its positions.
+    pub(super) fn fit_bounds(&mut self) {
+        self.bounds = Bounds::EMPTY;
+        for lane in 0..self.len {
+            let meshlet = self.meshlet(lane);
+            let points = meshlet.points();
+            let bounds = Bounds::around(points[..meshlet.positions.len() * LANES].iter().copied());
+            let (axis, sine) = normal_cone(
+                &bytemuck::cast_slice(meshlet.triangles)[..meshlet.triangle_count],
+                &points,
+                bounds,
+            );
+            for k in 0..3 {
+                self.centers[k].0[lane] = bounds.center()[k];
+                self.half_sizes[k].0[lane] = bounds.half_size()[k];
+                self.cone_axes[k].0[lane] = axis[k];
+            }
+            self.cone_sines.0[lane] = sine;
+            self.bounds = self.bounds.union(bounds);
+        }
+    }
+
     fn push(&mut self, source: &impl Source, piece: &[u32]) {
-        let (mut used, mut words) = (VertexSet::default(), [0; MAX_TRIANGLES]);
+        let mut used = VertexSet::default();
+        let mut words = [0; MAX_TRIANGLES];
         let mut joined = [0_u64; MAX_VERTICES];
         for (word, &number) in words.iter_mut().zip(piece) {
             let (corners, inner_edges) = source.triangle(number);
@@ -111,32 +150,21 @@ impl Cluster {
                 *ends |= 1 << from.max(to);
             }
         }
-        let (first_vertices, first_triangles) = (self.positions.len() as u8, self.triangles.len() as u8);
+        let first_vertices = self.positions.len() as u8;
+        let first_triangles = self.triangles.len() as u8;
         for (numbers, &words) in piece.chunks(LANES).zip(words.as_chunks().0) {
             self.triangles.push(IntLanes(words));
             self.sources
                 .push(IntLanes(array::from_fn(|lane| numbers.get(lane).map_or(0, |&number| number as i32))));
         }
 
-        let mut points = [Vec3::ZERO; MAX_VERTICES];
-        for (indices, points) in used.indices().chunks(LANES).zip(points.as_chunks_mut::<LANES>().0) {
-            let vertices: [Vertex; LANES] =
-                array::from_fn(|lane| source.vertex(indices[lane.min(indices.len() - 1)]));
-            *points = vertices.each_ref().map(|vertex| vertex.position);
-            self.push_vertices(&vertices);
+        for indices in used.indices().chunks(LANES) {
+            let indices: [u32; LANES] = array::from_fn(|lane| indices[lane.min(indices.len() - 1)]);
+            self.vertex_sources.push(IntLanes(bytemuck::cast(indices)));
+            self.push_vertices(&indices.map(|index| source.vertex(index)));
         }
-
-        let (lane, bounds) = (self.len, Bounds::around(points[..used.indices().len()].iter().copied()));
-        let (axis, sine) = normal_cone(&words[..piece.len()], &points, bounds);
-        for k in 0..3 {
-            self.centers[k].0[lane] = bounds.center()[k];
-            self.half_sizes[k].0[lane] = bounds.half_size()[k];
-            self.cone_axes[k].0[lane] = axis[k];
-        }
-        self.cone_sines.0[lane] = sine;
         let vertices = (first_vertices, self.positions.len() as u8);
-        self.ranges[lane] = Ranges { vertices, first_triangles, triangle_count: piece.len() as u8 };
-        self.bounds = self.bounds.union(bounds);
+        self.ranges[self.len] = Ranges { vertices, first_triangles, triangle_count: piece.len() as u8 };
         self.len += 1;
     }
 

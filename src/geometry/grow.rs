@@ -24,7 +24,8 @@ pub fn grow_patches(triangles: &[[u32; 3]]) -> Option<Vec<Vec<usize>>> {
         fan.iter().for_each(|&corner| local.as_flattened_mut()[corner as u32 as usize] = vertex);
     }
 
-    let (mut taken, mut patches) = (vec![false; triangles.len()], Vec::new());
+    let mut taken = vec![false; triangles.len()];
+    let mut patches = Vec::new();
     let fan = |vertex: usize| fans[vertex].iter().map(|&corner| corner as u32 as usize / 3);
     let mut vertices: Vec<usize> = Vec::new();
     loop {
@@ -33,7 +34,8 @@ pub fn grow_patches(triangles: &[[u32; 3]]) -> Option<Vec<Vec<usize>>> {
         let Some(seed) = beside.chain(0..taken.len()).find(|&triangle| !taken[triangle]) else {
             return Some(patches);
         };
-        let (mut patch, mut next) = (Vec::new(), 0);
+        let mut patch = Vec::new();
+        let mut next = 0;
         vertices.clear();
         vertices.push(local[seed][0]);
         while let Some(&vertex) = vertices.get(next) {

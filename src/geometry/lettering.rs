@@ -55,7 +55,8 @@ impl Lettering {
     }
 
     pub fn geometry(&self, text: &str) -> Geometry {
-        let (mut mesh, pixel) = (TriangleMesh::default(), self.pixel());
+        let mut mesh = TriangleMesh::default();
+        let pixel = self.pixel();
         for (line, text) in text.lines().enumerate() {
             let mut lit = LitPixels(Vec::new());
             let style = MonoTextStyle::new(self.font(), BinaryColor::On);

@@ -3,6 +3,8 @@
 use glam::{Vec2, Vec3, Vec4};
 use hashbrown::HashMap;
 
+use crate::Error;
+
 /// What each index triple of a mesh stands for.
 #[derive(Clone, Copy, Debug, Default, Eq, Hash, PartialEq)]
 pub enum Topology {
@@ -77,6 +79,34 @@ impl TriangleMesh {
         index as u32
     }
 
+    /// Checks that each triangle names vertices that exist, and that each attribute has its length.
+    pub fn validate(&self) -> crate::Result<()> {
+        let vertices = self.positions.len();
+        let triangles = self.triangles.len();
+        let lengths = [
+            ("normals", self.normals.len(), vertices),
+            ("uvs", self.uvs.len(), vertices),
+            ("colors", self.colors.len(), vertices),
+            ("inner_edges", self.inner_edges.len(), triangles),
+        ];
+        if let Some((name, length, wanted)) =
+            lengths.into_iter().find(|&(_, length, wanted)| length != 0 && length != wanted)
+        {
+            return Err(Error::new(format_args!(
+                "the mesh has {length} `{name}`, and needs {wanted} or none"
+            )));
+        }
+        let indices = self.triangles.as_flattened();
+        match indices.iter().position(|&index| index as usize >= vertices) {
+            Some(k) => Err(Error::new(format_args!(
+                "triangle {} names vertex {}, but the mesh has {vertices}",
+                k / 3,
+                indices[k]
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// The vertex with this index.
     #[inline]
     pub fn vertex(&self, index: u32) -> Vertex {
@@ -102,7 +132,7 @@ impl TriangleMesh {
             return push(self, [0, 1, 2]);
         }
         let point = |corner: usize| self.positions[corners[corner % count] as usize];
-        let normal = super::normals::newell((0..count).map(point));
+        let normal = super::newell::newell((0..count).map(point));
         let turns_left = |k| (point(k + 1) - point(k)).cross(point(k + 2) - point(k + 1)).dot(normal) >= 0.0;
         if (0..count).all(turns_left) || !normal.is_finite() {
             return (2..count).for_each(|k| push(self, [0, k - 1, k]));
@@ -132,8 +162,8 @@ impl TriangleMesh {
 
     /// A mesh of some of the triangles, with only the vertices that they use.
     pub(crate) fn subset(&self, triangles: impl Iterator<Item = usize>) -> Self {
-        let (mut part, mut renumbered) =
-            (Self { topology: self.topology, ..Self::default() }, HashMap::new());
+        let mut part = Self { topology: self.topology, ..Self::default() };
+        let mut renumbered = HashMap::new();
         for triangle in triangles {
             let renumber =
                 |index| *renumbered.entry(index).or_insert_with(|| part.push_vertex(self.vertex(index)));

@@ -30,12 +30,12 @@ pub struct Meshlet<'a> {
 impl Meshlet<'_> {
     /// The normals of one packet of vertices, not of unit length.
     #[inline(always)]
-    pub fn normals<S: Simd>(&self, simd: S, packet: usize) -> Vectors<S> {
+    pub fn normals<S: Simd>(&self, simd: S, packet: usize) -> Vec3x16<S> {
         let word = self.normals[packet].load(simd);
         let (x, y): (Floats<S>, Floats<S>) = ((word >> 16).to_float(), (word << 16 >> 16).to_float());
         let z = 32767.0 - x.abs() - y.abs();
         let fold = (-z).max(0.0);
-        Vectors::new(x - fold.copysign(x), y - fold.copysign(y), z)
+        Vec3x16::new(x - fold.copysign(x), y - fold.copysign(y), z)
     }
 
     /// Starts to fetch what the rasterizer reads.
@@ -53,7 +53,16 @@ impl Meshlet<'_> {
         prefetch_whole(self.uvs);
     }
 
-    pub fn has_colors(&self) -> bool {
+    /// Its vertices' positions, and then zeros.
+    pub(super) fn points(&self) -> [Vec3; MAX_VERTICES] {
+        let mut points = [Vec3::ZERO; MAX_VERTICES];
+        for (points, [x, y, z]) in points.as_chunks_mut::<LANES>().0.iter_mut().zip(self.positions) {
+            *points = std::array::from_fn(|k| Vec3::new(x.0[k], y.0[k], z.0[k]));
+        }
+        points
+    }
+
+    pub(super) fn has_colors(&self) -> bool {
         !self.colors.is_empty()
     }
 

@@ -1,17 +1,24 @@
 //! Shapes: meshes as they are authored, and the meshlets that they are drawn from.
+//!
+//! A [`TriangleMesh`] is vertices and the indices that join them. To be drawn it is cut into
+//! *meshlets*: patches of up to 64 vertices, each with a bounding box and a cone around its normals.
+//! Whole meshlets can then be culled, and binned into tiles, before a triangle is looked at.
 
 mod bounds;
 mod cluster;
+mod deform;
 mod facets;
 mod grow;
-mod lens;
+mod inside;
 mod lettering;
 mod linings;
 mod mesh;
 mod meshlet;
+mod newell;
 mod normals;
 mod packed;
 mod partition;
+mod projection;
 mod random;
 mod refine;
 pub mod shapes;
@@ -22,15 +29,15 @@ mod weld;
 
 pub use bounds::Bounds;
 pub use cluster::{Cluster, MeshletIndex};
-pub use lens::Lens;
+pub use inside::{Inside, Polygon};
 pub use lettering::{Align, Lettering};
 pub use mesh::{Topology, TriangleMesh, Vertex};
 pub use meshlet::{INNER_EDGES, MAX_TRIANGLES, Meshlet, REPEATED_EDGES, corner_rows};
 pub use normals::Smoothing;
 pub use packed::Geometry;
 pub use partition::sortable;
+pub use projection::ScreenProjection;
 pub use random::Random;
-pub use shapes::Inside;
 pub use subject::Subject;
 pub use terrain::{Grid, GridFaces, GridNormals, Terrain};
 pub use weld::{Welder, position_key};

@@ -33,21 +33,16 @@ pub enum Smoothing {
     Group(u32),
 }
 
-/// Twice a polygon's area along its normal, by Newell's method. Corners may repeat.
-pub fn newell(corners: impl IntoIterator<Item = Vec3>) -> Vec3 {
-    // Measuring from the first corner keeps precision far from the origin, and closes the loop.
-    let mut corners = corners.into_iter();
-    let first = corners.next().unwrap_or_default();
-    let step = |(sum, a): (Vec3, Vec3), b: Vec3| (sum + (a - b).yzx() * (a + b).zxy(), b);
-    corners.map(|corner| corner - first).chain([Vec3::ZERO]).fold((Vec3::ZERO, Vec3::ZERO), step).0
-}
-
 /// A triangle's unit normal, or zero if it has no area, and its angle at each corner.
 fn normal_and_angles([a, b, c]: [Vec3; 3]) -> (Vec3, [f32; 3]) {
     // Edges are scaled to about 1, so that no product overflows or vanishes.
-    let (ab, bc, ca) = (Vec3A::from(b - a), Vec3A::from(c - b), Vec3A::from(a - c));
+    let ab = Vec3A::from(b - a);
+    let bc = Vec3A::from(c - b);
+    let ca = Vec3A::from(a - c);
     let scale = ab.abs().max(ca.abs()).max_element().recip();
-    let (ab, bc, ca) = (ab * scale, bc * scale, ca * scale);
+    let ab = ab * scale;
+    let bc = bc * scale;
+    let ca = ca * scale;
     let squares = Vec3A::new(ab.length_squared(), bc.length_squared(), ca.length_squared());
     let cosines = -Vec3A::new(ab.dot(ca), bc.dot(ab), ca.dot(bc)) / (squares * squares.zxy()).sqrt();
     // Abramowitz and Stegun 4.4.45, within 7e-5.
@@ -73,17 +68,18 @@ impl TriangleMesh {
         self.fill_normals_by(Some(crease), |_| Smoothing::Crease);
     }
 
-    /// Without a `crease`, the shape decides: see [`Facets`].
+    /// Without a `crease`, the shape decides: see [`Facets`]. Returns, for each vertex that it adds,
+    /// the one that it was split from.
     pub(crate) fn fill_normals_by(
         &mut self,
         crease: Option<f32>,
         smoothing: impl Fn(usize) -> Smoothing + Sync,
-    ) {
+    ) -> Vec<u32> {
         self.normals.resize(self.positions.len(), Vec3::ZERO);
         let missing: Vec<bool> =
             self.normals.iter().map(|&normal| normal == Vec3::ZERO || !normal.is_finite()).collect();
         if !missing.contains(&true) {
-            return;
+            return Vec::new();
         }
         let (normals, angles): (Vec<Vec3>, Vec<[f32; 3]>) =
             (0..self.triangles.len()).into_par_iter().map(|k| normal_and_angles(self.corners(k))).unzip();
@@ -133,12 +129,13 @@ impl TriangleMesh {
         }
         drop(facets);
         self.normals = own_normals;
-        self.split_vertices(&splits);
+        self.split_vertices(&splits)
     }
 
     /// Gives each of these corners a copy of its vertex with another normal. Those at one position
     /// follow each other.
-    fn split_vertices(&mut self, corners: &[(u32, Vec3)]) {
+    fn split_vertices(&mut self, corners: &[(u32, Vec3)]) -> Vec<u32> {
+        let mut split_from = Vec::new();
         let mut made = HashMap::new();
         let mut last_position = Vec3::NAN;
         for &(corner, normal) in corners {
@@ -148,9 +145,13 @@ impl TriangleMesh {
                 made.clear();
                 made.shrink_to(MAX_NEIGHBOURS);
             }
-            let split = *made.entry((index, position_key(normal))).or_insert_with(|| self.push_vertex(split));
+            let split = *made.entry((index, position_key(normal))).or_insert_with(|| {
+                split_from.push(index);
+                self.push_vertex(split)
+            });
             self.triangles.as_flattened_mut()[corner as usize] = split;
         }
+        split_from
     }
 
     /// For each vertex, the first that has its position.

@@ -17,7 +17,10 @@ use super::{
 };
 use crate::simd::{FloatLanes, LANES};
 
-/// A mesh prepared for drawing. It never changes, so any number of entities can share it.
+/// A mesh prepared for drawing, which any number of entities can share.
+///
+/// Its topology is fixed. Its vertices can be [moved](Geometry::set_vertices).
+#[derive(Clone)]
 pub struct Geometry {
     pub(crate) clusters: Vec<Cluster>,
     /// Tells it from all other geometry, even any that is later made at the same address.
@@ -35,6 +38,13 @@ pub struct Geometry {
     pub(crate) paired: bool,
     pub(crate) topology: Topology,
     pub(crate) has_normals: bool,
+    pub(crate) has_colors: bool,
+    /// How many vertices its source had.
+    pub(super) vertex_count: usize,
+    /// For each vertex after those, the one that it was split from along a sharp edge.
+    pub(super) split_from: Vec<u32>,
+    /// For each vertex, the first that had its position and its normal before any was moved.
+    pub(super) smoothing_groups: OnceLock<Vec<u32>>,
     /// Whether any vertex has an alpha below 1.
     pub(crate) translucent: bool,
 }
@@ -43,11 +53,13 @@ impl Geometry {
     /// Packs a mesh, making any normals that it lacks.
     ///
     /// # Panics
-    /// If a triangle names a vertex that the mesh does not have.
+    /// If a triangle names a vertex that the mesh does not have. [`TriangleMesh::validate`] finds out.
     pub fn new(mut mesh: TriangleMesh) -> Self {
-        if mesh.topology == Topology::Triangles {
-            mesh.fill_normals_by(None, |_| Smoothing::Crease);
-        }
+        let vertex_count = mesh.positions.len();
+        let split_from = match mesh.topology {
+            Topology::Triangles => mesh.fill_normals_by(None, |_| Smoothing::Crease),
+            _ => Vec::new(),
+        };
         let (order, ends) = partition(&mesh);
         let piece =
             |k: usize| &order[k.checked_sub(1).map_or(0, |last| ends[last] as usize)..ends[k] as usize];
@@ -57,18 +69,22 @@ impl Geometry {
             topology: mesh.topology,
             has_normals: !mesh.normals.is_empty(),
             translucent: mesh.colors.iter().any(|color| color.w < 1.0),
-            ..Self::from_clusters(clusters, mesh.triangles.len())
+            split_from,
+            ..Self::from_clusters(clusters, mesh.triangles.len(), vertex_count)
         }
     }
 
-    pub(super) fn from_clusters(mut clusters: Vec<Cluster>, numbered: usize) -> Self {
+    pub(super) fn from_clusters(mut clusters: Vec<Cluster>, numbered: usize, vertex_count: usize) -> Self {
         clusters.shrink_to_fit();
         let bounds = clusters.iter().fold(Bounds::EMPTY, |bounds, cluster| bounds.union(cluster.bounds));
         let triangle_count =
             clusters.iter().flat_map(Cluster::meshlets).map(|meshlet| meshlet.triangle_count).sum();
-        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id: new_id(),
+            has_colors: clusters.first().is_some_and(|cluster| cluster.meshlet(0).has_colors()),
+            vertex_count,
+            split_from: Vec::new(),
+            smoothing_groups: OnceLock::new(),
             clusters,
             bounds,
             radius: OnceLock::new(),
@@ -101,10 +117,6 @@ impl Geometry {
         self.triangle_count
     }
 
-    pub(crate) fn has_colors(&self) -> bool {
-        self.clusters.first().is_some_and(|cluster| cluster.meshlet(0).has_colors())
-    }
-
     pub(crate) fn has_uvs(&self) -> bool {
         self.clusters.first().is_some_and(|cluster| !cluster.meshlet(0).uvs.is_empty())
     }
@@ -116,10 +128,7 @@ impl Geometry {
     /// Each triangle's number in its source, and its corners.
     pub(crate) fn triangles(&self) -> impl Iterator<Item = (u32, [Vec3; 3])> {
         self.meshlets().flat_map(|meshlet| {
-            let mut points = [Vec3::ZERO; MAX_VERTICES];
-            for (points, packet) in points.chunks_mut(LANES).zip(meshlet.positions) {
-                points.iter_mut().zip(vertices_of(packet)).for_each(|(point, vertex)| *point = vertex);
-            }
+            let points = meshlet.points();
             let words: &[[u8; 4]] = bytemuck::cast_slice(meshlet.triangles);
             let numbered = words[..meshlet.triangle_count].iter().zip(bytemuck::cast_slice(meshlet.sources));
             numbered.map(move |(word, &source)| {
@@ -137,8 +146,8 @@ impl Geometry {
     /// In view space, with its normal towards the eye: the plane of the largest triangle, which
     /// for a mesh with thickness is the largest that faces the eye. Only the first 1024 are searched.
     pub(crate) fn facing_plane(&self, view_from_model: &Affine3A, perspective: bool) -> Option<Vec4> {
-        let (view_from_model, outwards) =
-            (view_from_model.as_daffine3(), view_from_model.matrix3.determinant().signum());
+        let outwards = view_from_model.matrix3.determinant().signum();
+        let view_from_model = view_from_model.as_daffine3();
         let planes = self.triangles().take(1024).filter_map(|(_, corners)| {
             let [a, b, c] = corners.map(|corner| view_from_model.transform_point3(corner.as_dvec3()));
             let (normal, area) = (b - a).cross(c - a).normalize_and_length();
@@ -178,14 +187,19 @@ impl Geometry {
     }
 }
 
-fn vertices_of([x, y, z]: &[FloatLanes; 3]) -> impl Iterator<Item = Vec3> {
+pub(super) fn new_id() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    NEXT.fetch_add(1, Ordering::Relaxed)
+}
+
+pub(super) fn vertices_of([x, y, z]: &[FloatLanes; 3]) -> impl Iterator<Item = Vec3> {
     (0..LANES).map(|k| Vec3::new(x.0[k], y.0[k], z.0[k]))
 }
 
 impl Default for Geometry {
     /// Nothing at all.
     fn default() -> Self {
-        Self::from_clusters(Vec::new(), 0)
+        Self::from_clusters(Vec::new(), 0, 0)
     }
 }
 

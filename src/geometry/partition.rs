@@ -83,7 +83,8 @@ fn regrow(mesh: &TriangleMesh, entries: &mut [Entry], start: usize, ends: &mut V
     }
     let triangles: Vec<_> = entries.iter().map(|entry| mesh.triangles[entry.triangle as usize]).collect();
     let Some(patches) = grow_patches(&triangles).filter(|patches| patches.len() < pieces) else { return };
-    let (old, mut done) = (entries.to_vec(), 0);
+    let old = entries.to_vec();
+    let mut done = 0;
     ends.truncate(first);
     for patch in patches {
         let piece = &mut entries[done..done + patch.len()];

@@ -29,7 +29,8 @@ impl TriangleMesh {
             self.positions.iter().zip(std::mem::take(&mut self.normals)).zip(heights)
         {
             let (sum, count) = moves.entry(position_key(position)).or_default();
-            (*sum, *count) = (*sum + normal.normalize_or_zero() * *height, *count + 1.0);
+            *sum += normal.normalize_or_zero() * *height;
+            *count += 1.0;
         }
         for position in &mut self.positions {
             *position += moves.get(&position_key(*position)).map_or(Vec3::ZERO, |(sum, count)| sum / count);

@@ -5,22 +5,13 @@
 
 use glam::{Vec2, Vec3};
 
-use super::{Bounds, Geometry, TriangleMesh};
+use super::{
+    Bounds, Geometry, TriangleMesh,
+    inside::{Inside, Polygon},
+};
 
 /// Past this many half widths, a stroke's pointed corner is cut off, as in SVG.
 const MITER_LIMIT: f32 = 4.0;
-
-pub enum Inside {
-    /// Within the ellipse with the `outer` radii, and not within that with the `inner`.
-    Ellipse { outer: Vec2, inner: Vec2 },
-    /// Within any of these polygons, each by the odd-even rule.
-    Polygons(Vec<Polygon>),
-}
-
-pub struct Polygon {
-    pub corners: Vec<Vec3>,
-    pub bounds: Bounds,
-}
 
 impl Geometry {
     /// An exact ellipse around the origin, filled, or with an outline of this width.
@@ -48,13 +39,14 @@ impl Geometry {
         let corners =
             points.windows(3).map(|three| [three[0], three[1], three[2]]).chain(seam).map(|three| {
                 let outwards = -side(&three[..2]).perp_dot(side(&three[1..])).signum();
-                let (at, before, after) =
-                    (three[1], side(&three[..2]) * outwards, side(&three[1..]) * outwards);
+                let at = three[1];
+                let before = side(&three[..2]) * outwards;
+                let after = side(&three[1..]) * outwards;
                 let tip = (before + after) * (width * width / 2.0 / (before + after).length_squared());
                 let tip = if tip.length() <= MITER_LIMIT * width / 2.0 { tip } else { before };
                 // Reaching back into both segments leaves no hairline where the three meet.
-                let (back, ahead) =
-                    ((three[0] - at).clamp_length_max(width), (three[2] - at).clamp_length_max(width));
+                let back = (three[0] - at).clamp_length_max(width);
+                let ahead = (three[2] - at).clamp_length_max(width);
                 vec![at + before, at + tip, at + after, at + ahead / 2.0, at, at + back / 2.0]
             });
         Self::union_of(segments.chain(corners))
@@ -73,7 +65,8 @@ impl Geometry {
     fn shape(inside: Inside, bounds: Bounds) -> Self {
         // The rectangle is a little larger, so that its own edges never decide a sample.
         const LARGER: f32 = 1.002;
-        let (mut mesh, size) = (TriangleMesh::default(), bounds.half_size() * 2.0 * LARGER);
+        let mut mesh = TriangleMesh::default();
+        let size = bounds.half_size() * 2.0 * LARGER;
         mesh.push_square(bounds.center(), Vec3::X * size.x, Vec3::Y * size.y);
         mesh.uvs.iter_mut().for_each(|uv| *uv = (*uv - 0.5) * LARGER + 0.5);
         Self { inside: Some(inside), is_drawing: true, ..Self::new(mesh) }
@@ -82,7 +75,8 @@ impl Geometry {
 
 /// The part of a rectangle around the origin that lies to the left of the line from `from` to `to`.
 pub fn half_space(from: Vec2, to: Vec2, size: Vec2) -> Vec<Vec2> {
-    let (corners, left) = (rectangle(size), |point: Vec2| (to - from).perp_dot(point - from));
+    let corners = rectangle(size);
+    let left = |point: Vec2| (to - from).perp_dot(point - from);
     let along_side = |k: usize| {
         let (start, end) = (corners[k], corners[(k + 1) % 4]);
         let crossing = (left(start) >= 0.0) != (left(end) >= 0.0);

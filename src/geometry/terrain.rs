@@ -6,7 +6,7 @@ use glam::{IVec2, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Cluster, Geometry, Vertex, cluster::Source, normals::newell};
+use super::{Cluster, Geometry, Vertex, cluster::Source, newell::newell};
 
 /// The cells of one meshlet: 9 x 7 points and 96 triangles.
 const PIECE: UVec2 = UVec2::new(8, 6);
@@ -64,13 +64,14 @@ impl Terrain<'_> {
         let numbered = 2 * self.grid.heights.len();
         Geometry {
             paired: self.faces == GridFaces::Quadrilaterals,
-            ..Geometry::from_clusters(clusters, numbered)
+            ..Geometry::from_clusters(clusters, numbered, self.grid.heights.len())
         }
     }
 
     /// The triangles of the whole cells in one piece. A cell has the number of its north-west point.
     fn piece(&self, first: UVec2) -> Vec<u32> {
-        let (end, width) = ((first + PIECE).min(self.grid.size - 1), self.grid.size.x);
+        let end = (first + PIECE).min(self.grid.size - 1);
+        let width = self.grid.size.x;
         let cells = (first.y..end.y).flat_map(|row| (first.x..end.x).map(move |column| row * width + column));
         let whole = |cell: &u32| {
             [0, 1, width, width + 1].iter().all(|step| !self.grid.heights[(cell + step) as usize].is_nan())

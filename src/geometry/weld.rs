@@ -24,7 +24,8 @@ impl Welder {
     #[inline(always)]
     pub fn index(&mut self, vertex: Vertex) -> u32 {
         let Self { mesh, known, hasher } = self;
-        let (position, rest) = (position_key(vertex.position), attribute_key(&vertex));
+        let position = position_key(vertex.position);
+        let rest = attribute_key(&vertex);
         let hash = |position: (u64, u32), rest: [u128; 2]| {
             hasher.hash_one((position, rest[0] ^ rest[1].rotate_left(17)))
         };
@@ -62,8 +63,8 @@ pub fn position_key(position: Vec3) -> (u64, u32) {
 /// The other attributes as a mesh would store them, with colours cut to 16 bits a channel.
 #[inline]
 fn attribute_key(vertex: &Vertex) -> [u128; 2] {
-    let (uv, color) =
-        (vertex.uv.unwrap_or(Vec2::ZERO), (vertex.color.unwrap_or(Vec4::ONE) * 65535.0).as_u16vec4());
+    let uv = vertex.uv.unwrap_or(Vec2::ZERO);
+    let color = (vertex.color.unwrap_or(Vec4::ONE) * 65535.0).as_u16vec4();
     let second: [u64; 2] = [bytemuck::cast((uv + 0.0).to_array()), bytemuck::cast(color.to_array())];
     [bytemuck::cast((vertex.normal + 0.0).extend(0.0).to_array()), bytemuck::cast(second)]
 }

@@ -9,7 +9,9 @@ use std::{
 };
 
 use super::{
-    entries::{self, Entry, Verdict},
+    entries::{
+        Entry, Verdict, {self},
+    },
     job::Job,
     names::{Names, Target, check_format, is_folder},
     outcome::{Outcome, Status},

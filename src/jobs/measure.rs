@@ -5,12 +5,12 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use bevy_ecs::{entity::EntityHashMap, system::RunSystemOnce};
+use bevy_ecs::system::RunSystemOnce;
 
 use super::{job::Measurements, names::Numbered, outcome::Outcome};
 use crate::{
     Error, ErrorKind, Result,
-    ecs::{Camera, Survey, objects},
+    ecs::{Camera, Objects, Survey},
     engine::Engine,
     output::{Destination, Guard, is_npy, write_depth, write_mask, write_normals},
     scene::FileSpace,
@@ -20,7 +20,7 @@ use crate::{
 pub struct Measurer<'a> {
     options: &'a Measurements,
     is_numbered: bool,
-    ids: EntityHashMap<u16>,
+    objects: Objects,
     /// The objects' names by their ids, until they have been written.
     names: Option<BTreeMap<u16, String>>,
     /// Whether some depth has not fitted a PNG picture.
@@ -44,20 +44,18 @@ impl<'a> Measurer<'a> {
         survey.least_alpha = options.least_alpha;
 
         let mut measurer =
-            Self { options, is_numbered, ids: EntityHashMap::new(), names: None, has_warned: false };
+            Self { options, is_numbered, objects: Objects::default(), names: None, has_warned: false };
         let Some(mask) = &options.mask else { return Ok(measurer) };
         // The camera is put back, so that it frames the scene at the time of the picture.
         let camera = engine.world.resource::<Camera>().clone();
         engine.world.run_system_once(systems::transform).ok();
         engine.world.insert_resource(camera);
-        let names = measurer.names.insert(BTreeMap::new());
-        for (number, (name, meshes)) in objects(&mut engine.world).into_iter().enumerate() {
-            let too_many =
-                |_| Error::in_file(mask, "the scene has more objects than a mask's limit of 65535");
-            let id = u16::try_from(number + 1).map_err(too_many)?;
-            measurer.ids.extend(meshes.into_iter().map(|mesh| (mesh, id)));
-            names.insert(id, name);
+        measurer.objects = Objects::of(&mut engine.world);
+        let names = measurer.objects.names();
+        if names.len() > u16::MAX.into() {
+            return Err(Error::in_file(mask, "the scene has more objects than a mask's limit of 65535"));
         }
+        measurer.names = Some((1..=u16::MAX).zip(names.iter().cloned()).collect());
         Ok(measurer)
     }
 
@@ -98,9 +96,7 @@ impl<'a> Measurer<'a> {
             file.write(|out| write_normals(survey.size(), normals, as_npy, out))?;
         }
         if let Some(file) = files.mask {
-            let ids = survey
-                .entities()
-                .map(|entity| entity.and_then(|entity| self.ids.get(&entity).copied()).unwrap_or(0));
+            let ids = self.objects.mask(survey).map(|id| id as u16);
             file.write(|out| write_mask(survey.size(), ids, out))?;
         }
         files.names.zip(self.names.take()).map_or(Ok(()), |(file, names)| file.write_json(&names))

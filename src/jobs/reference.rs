@@ -23,7 +23,8 @@ pub fn compare(
     let wanted = picture::decode(&Source::open(golden)?)?.into_rgba8();
     let size = picture.size();
     let gap = |at: UVec2| {
-        let (ours, theirs) = (picture.pixel(at.x, at.y), wanted.get_pixel_checked(at.x, at.y));
+        let ours = picture.pixel(at.x, at.y);
+        let theirs = wanted.get_pixel_checked(at.x, at.y);
         theirs.map_or(255, |theirs| (0..4).map(|k| ours[k].abs_diff(theirs[k])).max().unwrap_or(0))
     };
     let gaps = (0..size.y)

@@ -22,7 +22,8 @@ pub struct Sheet {
 /// The sheet has the size of the engine's viewport.
 pub fn draw(engine: &mut Engine, views: &[SheetView], seconds: f64) -> Sheet {
     let mut is_blank = true;
-    let (size, camera) = (engine.world.resource::<Viewport>().0, engine.world.resource::<Camera>().clone());
+    let size = engine.world.resource::<Viewport>().0;
+    let camera = engine.world.resource::<Camera>().clone();
     let count = views.len() as u32;
     let grid = |columns: u32| UVec2::new(columns, count.div_ceil(columns));
     let grid = grid((1..=count).max_by_key(|&columns| (size / grid(columns)).min_element()).unwrap_or(1));
@@ -34,7 +35,8 @@ pub fn draw(engine: &mut Engine, views: &[SheetView], seconds: f64) -> Sheet {
     for place in 0..grid.element_product() {
         // The cells share out any odd pixels.
         let cell = UVec2::new(place % grid.x, place / grid.x);
-        let (corner, end) = (size * cell / grid, size * (cell + 1) / grid);
+        let corner = size * cell / grid;
+        let end = size * (cell + 1) / grid;
         let cell_size = (end - corner).max(UVec2::ONE);
         engine.world.insert_resource(Viewport(cell_size));
         let Some(&SheetView { label: ref name, azimuth, elevation }) = views.get(place as usize) else {
@@ -57,8 +59,8 @@ pub fn draw(engine: &mut Engine, views: &[SheetView], seconds: f64) -> Sheet {
         }
 
         // Letters of whole pixels stay sharp.
-        let (unit, letters) =
-            (720.0 / cell_size.min_element() as f32, if cell_size.min_element() < 300 { 14.0 } else { 20.0 });
+        let unit = 720.0 / cell_size.min_element() as f32;
+        let letters = if cell_size.min_element() < 300 { 14.0 } else { 20.0 };
         let text = Mesh(Arc::new(Lettering { size: letters, align: Align::Left }.geometry(name)));
         let at = Transform { scale: Vec3::splat(unit), ..Transform::at(8.0 * unit, -letters * unit, 0.0) };
         let label = engine

@@ -102,15 +102,13 @@ impl Branch {
         let (triangles, bounds) = own.unwrap_or_default();
         let mut branch = Self { name: printable(name), copies: 1, triangles, bounds, children: Vec::new() };
         for child in children {
-            (branch.triangles, branch.bounds) =
-                (branch.triangles + child.triangles, branch.bounds.union(child.bounds));
+            branch.bounds = branch.bounds.union(child.bounds);
+            branch.triangles += child.triangles;
             match branch.children.last_mut().filter(|last| last.is_like(&child)) {
                 Some(last) => {
-                    (last.copies, last.triangles, last.bounds) = (
-                        last.copies + child.copies,
-                        last.triangles + child.triangles,
-                        last.bounds.union(child.bounds),
-                    )
+                    last.copies += child.copies;
+                    last.triangles += child.triangles;
+                    last.bounds = last.bounds.union(child.bounds);
                 }
                 None => branch.children.push(child),
             }

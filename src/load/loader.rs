@@ -7,7 +7,7 @@ use std::{
 
 use super::{
     SideFiles, Source,
-    textures::Textures,
+    texture_cache::Textures,
     trail::{Lookup, Trail},
 };
 use crate::{Error, Result, memory::Budget};

@@ -1,4 +1,7 @@
 //! Files in, geometry and textures out: one file or folder for each format.
+//!
+//! Every parser turns a [`Source`] into a [`Model`]: parts with their materials, and the file's node tree.
+//! The [`Loader`] that it is given finds side files, shares textures, counts memory and keeps warnings.
 
 mod any;
 pub mod built_in;
@@ -16,6 +19,7 @@ mod side_files;
 mod source;
 mod stl;
 pub mod text;
+mod texture_cache;
 mod textures;
 mod threemf;
 mod trail;

@@ -73,11 +73,20 @@ pub struct PlateSummary {
 pub struct Model {
     pub kind: Kind,
     pub parts: Vec<Part>,
+    /// The file's node tree, if it has one that parts can hang in. Parents come before their children.
+    pub nodes: Vec<TreeNode>,
     /// The axis that points up in this format.
     pub up: Axis,
     /// What was taken off every position, so that a model far from the origin fits `f32`.
     pub origin: DVec3,
     pub plates: Vec<PlateSummary>,
+}
+
+/// A node of a file's tree, other than a mesh with nothing below it.
+pub struct TreeNode {
+    pub name: Arc<str>,
+    pub parent: Option<usize>,
+    pub parent_from_node: Affine3A,
 }
 
 /// One mesh with one material, in one place.
@@ -94,6 +103,8 @@ pub struct Part {
     /// See [`Material::depth_bias`].
     pub depth_bias: f32,
     pub model_from_part: Affine3A,
+    /// Which of [`Model::nodes`] it hangs from, and its matrix to that.
+    pub node: Option<(usize, Affine3A)>,
 }
 
 impl Model {
@@ -109,6 +120,34 @@ impl Model {
             ..part
         };
         Self { parts: placed.into_iter().map(rebased).collect(), origin, ..Self::default() }
+    }
+
+    /// Gives it a tree. If that is too deep for entities, or would cost precision as matrices of `f32`,
+    /// the parts stay where they are without it.
+    pub(super) fn with_tree(mut self, mut nodes: Vec<TreeNode>) -> Self {
+        let mut placed: Vec<(Affine3A, usize)> = Vec::with_capacity(nodes.len());
+        for node in &mut nodes {
+            if node.parent.is_none() {
+                node.parent_from_node.translation -= self.origin.as_vec3a();
+            }
+            let (model_from_parent, depth) =
+                node.parent.map_or((Affine3A::IDENTITY, 0), |parent| placed[parent]);
+            placed.push((model_from_parent * node.parent_from_node, depth + 1));
+        }
+        let stays = |part: &Part| {
+            let Some((node, node_from_part)) = part.node else { return true };
+            let own = part.geometry.bounds();
+            let wanted = own.transformed(&part.model_from_part);
+            let found = own.transformed(&(placed[node].0 * node_from_part));
+            let slack = 1e-5 * wanted.min.abs().max(wanted.max.abs()).max_element();
+            wanted.min.abs_diff_eq(found.min, slack) && wanted.max.abs_diff_eq(found.max, slack)
+        };
+        if placed.iter().all(|&(_, depth)| depth <= limits::NESTING) && self.parts.iter().all(stays) {
+            self.nodes = nodes;
+        } else {
+            self.parts.iter_mut().for_each(|part| part.node = None);
+        }
+        self
     }
 }
 
@@ -157,6 +196,7 @@ impl Part {
             geometry: Arc::new(geometry),
             material,
             model_from_part: Affine3A::IDENTITY,
+            node: None,
         }
     }
 }

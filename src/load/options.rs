@@ -2,13 +2,12 @@
 
 use serde::Deserialize;
 
+use super::palette::Palette;
 use crate::{
     geometry::{Geometry, GridFaces, GridNormals, Smoothing, Topology, TriangleMesh},
     shade::Displacement,
     texture::ColorSpace,
 };
-
-use super::palette::Palette;
 
 /// Which build plate of a slicer project is shown.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]

@@ -88,12 +88,14 @@ pub fn texture(
             Texture::from_fn(size, |x, y| finish(pixels.get_pixel(x, y).0.into()))
         }
         ColorType::L16 | ColorType::La16 | ColorType::Rgb16 | ColorType::Rgba16 => {
-            let (pixels, table) = (picture.into_rgba16(), decoded(65535));
+            let pixels = picture.into_rgba16();
+            let table = decoded(65535);
             Texture::from_fn(size, |x, y| look_up(&table, pixels.get_pixel(x, y).0.map(usize::from)))
         }
         _ => {
             let may_be_clear = picture.color().has_alpha() && !is_opaque;
-            let (mut pixels, table) = (picture.into_rgba8(), decoded(255));
+            let mut pixels = picture.into_rgba8();
+            let table = decoded(255);
             if may_be_clear {
                 bleed(&mut pixels);
             }

@@ -3,7 +3,9 @@
 use std::{
     borrow::Cow,
     fmt, fs,
-    io::{self, Read},
+    io::{
+        Read, {self},
+    },
     path::{Path, PathBuf},
 };
 

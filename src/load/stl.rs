@@ -168,9 +168,11 @@ fn read_text(source: Source, loader: &mut Loader) -> Result<(TriangleMesh, DVec3
     loader.budget.claim_mesh(most, 0).map_err(|cause| source.error(cause))?;
     let mut words =
         lines(&source.bytes).flat_map(|(line, text)| words(text).map(move |word| (line, word))).peekable();
-    let (mut triangles, mut facet) = (Vec::new(), Vec::new());
+    let mut triangles = Vec::new();
+    let mut facet = Vec::new();
     // The line of the open facet, and whether the last solid was closed.
-    let (mut open, mut closed) = (None, false);
+    let mut open = None;
+    let mut closed = false;
     let mut first = true;
     while let Some((line, word)) = words.next() {
         // Some writers part a keyword, as in `end facet`.

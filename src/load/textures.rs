@@ -1,75 +1,21 @@
 //! The textures of one load. Each is made once, and all are counted before any is decoded.
 
-use std::{
-    collections::HashMap,
-    path::{Path, PathBuf},
-    sync::Arc,
-};
+use std::{path::Path, sync::Arc};
 
 use glam::{UVec2, Vec4};
 
 use super::{
     Loader, Source,
-    picture::{self, Alpha},
+    picture::{
+        Alpha, {self},
+    },
+    texture_cache::{Combination, Key, Phase, Textures},
 };
 use crate::{
     Error, Result,
     memory::cost,
     texture::{ColorSpace, Texture},
 };
-
-/// How one texture is made from two. A missing one counts as white.
-#[derive(Clone, Copy, Eq, Hash, PartialEq)]
-pub enum Combination {
-    /// The first's colour, with one channel of the second as its alpha.
-    Masked {
-        channel: usize,
-    },
-    /// One channel of the first as roughness and one of the second as metalness, as glTF packs them.
-    MetallicRoughness {
-        channels: [usize; 2],
-    },
-    Product,
-}
-
-impl Combination {
-    fn texel(self, first: Vec4, second: Vec4) -> Vec4 {
-        match self {
-            Self::Masked { channel } => first.with_w(second[channel]),
-            Self::MetallicRoughness { channels } => {
-                Vec4::new(1.0, first[channels[0]], second[channels[1]], 1.0)
-            }
-            Self::Product => first * second,
-        }
-    }
-}
-
-#[derive(Clone, Eq, Hash, PartialEq)]
-enum Key {
-    Picture(PathBuf, ColorSpace, Alpha),
-    Combined(Combination, [Option<u64>; 2]),
-}
-
-#[derive(Clone, Copy, Default, PartialEq)]
-enum Phase {
-    /// Each texture is claimed and then made.
-    #[default]
-    Direct,
-    /// Each is claimed, and a single texel stands in for it.
-    Counting,
-    /// Each is made, having been claimed.
-    Counted,
-}
-
-#[derive(Default)]
-pub struct Textures {
-    known: HashMap<Key, Result<Arc<Texture>>>,
-    phase: Phase,
-    /// The size that each stand-in stands for, by its id.
-    stand_ins: HashMap<u64, UVec2>,
-    /// The first claim that has failed since counting began.
-    overrun: Option<Error>,
-}
 
 impl Loader {
     /// Runs `work` twice: first only to count the textures that it asks for, so that too many are

@@ -18,7 +18,8 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
     loader.budget.claim_mesh(most, 2 * most).map_err(|cause| source.error(cause))?;
     let mut welder = Welder::default();
     for (line, text) in lines(&source.bytes) {
-        let (mut values, mut count) = ([0.0; 18], 0);
+        let mut values = [0.0; 18];
+        let mut count = 0;
         for word in words(without_comment(text)) {
             values[count % 18] = finite(word).map_err(|cause| source.error_at(line, cause))? as f32;
             count += 1;

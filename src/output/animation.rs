@@ -2,7 +2,9 @@
 
 use std::{
     borrow::Cow,
-    io::{self, Write},
+    io::{
+        Write, {self},
+    },
     ops::Range,
 };
 
@@ -59,13 +61,15 @@ fn write_gif(
     rate: f64,
     out: &mut dyn Write,
 ) -> Result<(), gif::EncodingError> {
-    let (mut samples, mut size) = (Samples::default(), glam::U16Vec2::ZERO);
+    let mut samples = Samples::default();
+    let mut size = glam::U16Vec2::ZERO;
     for frame in (0..frames.count()).step_by(frames.count().div_ceil(SAMPLE_FRAMES)) {
         let picture = frames.draw(frame);
         samples.add(picture);
         size = picture.size().as_u16vec2();
     }
-    let (mut palette, mut indices) = (Palette::new(samples), Vec::new());
+    let mut palette = Palette::new(samples);
+    let mut indices = Vec::new();
     let mut encoder = gif::Encoder::new(out, size.x, size.y, &palette.bytes())?;
     encoder.set_repeat(gif::Repeat::Infinite)?;
     // Delays are whole hundredths of a second, so their rounding must not add up.

@@ -1,7 +1,9 @@
 //! Depths, normals and masks, as NumPy arrays or 16-bit PNG.
 
 use std::{
-    io::{self, Write},
+    io::{
+        Write, {self},
+    },
     path::Path,
 };
 

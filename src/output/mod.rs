@@ -1,4 +1,6 @@
-//! Pictures, animations and measurements to files. Every file is written whole or not at all.
+//! Pictures, animations and arrays to files.
+//!
+//! Each is written under a temporary name, and renamed once it is whole, so no reader sees half of one.
 
 mod animation;
 mod destination;

@@ -1,7 +1,9 @@
 //! One picture as PNG, JPEG or WebP.
 
 use std::{
-    io::{self, Write},
+    io::{
+        Write, {self},
+    },
     path::Path,
 };
 

@@ -5,12 +5,12 @@
 
 use glam::{DVec4, Vec2, Vec4};
 
-use crate::{geometry::Lens, simd::*};
+use crate::{geometry::ScreenProjection, simd::*};
 
 /// How far from the picture's middle, in pixels, an unclipped vertex may lie.
 pub const GUARD_BAND: f32 = 12288.0;
 
-/// The planes, in screen space, that triangles are cut at.
+/// The planes, in homogeneous screen space, that triangles are cut at.
 #[derive(Clone, Debug)]
 pub struct Clipper {
     /// Near, far, a plane of the view's own, and the guard band's four.
@@ -18,14 +18,15 @@ pub struct Clipper {
     middle: Vec2,
 }
 
-/// A vertex in screen space, with a bit for each plane that it is outside of.
+/// A vertex in homogeneous screen space, with a bit for each plane that it is outside of.
 pub(super) type Outcoded = (DVec4, u32);
 
 impl Clipper {
-    pub fn new(lens: &Lens, own_plane: Option<Vec4>) -> Self {
-        let middle = lens.size.as_vec2() / 2.0;
-        let [near, far] = lens.depth_planes();
-        let [left, right, top, bottom] = Lens::side_planes(middle - GUARD_BAND, middle + GUARD_BAND);
+    pub fn new(projection: &ScreenProjection, own_plane: Option<Vec4>) -> Self {
+        let middle = projection.size.as_vec2() / 2.0;
+        let [near, far] = projection.depth_planes();
+        let [left, right, top, bottom] =
+            ScreenProjection::side_planes(middle - GUARD_BAND, middle + GUARD_BAND);
         Self { planes: [near, far, own_plane.unwrap_or(Vec4::W), left, right, top, bottom], middle }
     }
 
@@ -67,7 +68,7 @@ impl Clipper {
     }
 }
 
-/// `plane · point` for sixteen points in screen space.
+/// `plane · point` for sixteen points in homogeneous screen space.
 #[inline(always)]
 pub(super) fn distance<S: Simd>(plane: Vec4, [x, y, z, w]: [Floats<S>; 4]) -> Floats<S> {
     x * plane.x + y * plane.y + z * plane.z + w * plane.w

@@ -1,8 +1,13 @@
-//! Triangles of any size: set up one at a time in 64 bits, then walked row by row in 32.
+//! Coverage by edge functions, for triangles of any size: set up one at a time in 64 bits, then
+//! walked row by row in 32.
 
 use glam::{DVec2, I64Vec2, IVec2};
 
-use super::{BLOCK_COLUMNS, Cell, Culled, Sink, TILE, Tile, grid::SUBPIXEL_BITS};
+use super::{
+    depth_test::DepthTest,
+    grid::{BLOCK_COLUMNS, Cell, SUBPIXEL_BITS, TILE, Tile},
+    state::CullMode,
+};
 use crate::simd::*;
 
 /// Edges are measured from the tile's middle, so that a sample is at most 64 pixels away.
@@ -28,7 +33,8 @@ pub enum Overlap {
 
 #[inline(always)]
 fn overlap<S: Simd>(edges: &[Edge<S>; 3], tile: &Tile) -> Overlap {
-    let (last, mut whole) = ((tile.size - 1) & IVec2::new(-4, -4 / tile.samples as i32), true);
+    let last = (tile.size - 1) & IVec2::new(-4, -4 / tile.samples as i32);
+    let mut whole = true;
     for edge in edges {
         // The tile's corner cells that are farthest outside and inside the edge.
         let worst = IVec2::select(edge.normal.cmplt(IVec2::ZERO), last, IVec2::ZERO);
@@ -42,11 +48,11 @@ fn overlap<S: Simd>(edges: &[Edge<S>; 3], tile: &Tile) -> Overlap {
 
 impl LargeTriangle {
     /// Takes each corner with its depth. Returns nothing if the triangle is culled or has no area.
-    pub fn new([a, b, c]: [(IVec2, f32); 3], id: i32, culled: Culled, slope_bias: f32) -> Option<Self> {
+    pub fn new([a, b, c]: [(IVec2, f32); 3], id: i32, cull_mode: CullMode, slope_bias: f32) -> Option<Self> {
         let (to_b, to_c) = ((b.0 - a.0).as_dvec2(), (c.0 - a.0).as_dvec2());
         // Exact, as the factors are below 2^23.
         let area = to_b.perp_dot(to_c);
-        if !culled.keeps(area < 0.0, area > 0.0) {
+        if !cull_mode.keeps(area < 0.0, area > 0.0) {
             return None;
         }
         let (rise_b, rise_c) = (f64::from(b.1) - f64::from(a.1), f64::from(c.1) - f64::from(a.1));
@@ -57,7 +63,8 @@ impl LargeTriangle {
 
     #[inline(always)]
     fn edges<S: Simd>(&self, simd: S, tile: &Tile) -> [Edge<S>; 3] {
-        let ([a, b, c], offsets) = (self.corners, tile.samples.eighths(simd));
+        let [a, b, c] = self.corners;
+        let offsets = tile.samples.eighths(simd);
         [Edge::new(a, b, offsets), Edge::new(b, c, offsets), Edge::new(c, a, offsets)]
     }
 
@@ -68,16 +75,19 @@ impl LargeTriangle {
 
     #[simd]
     #[inline(never)]
-    pub fn fill<S: Simd, K: Sink<S>>(&self, simd: S, tile: &Tile, sink: K) -> K {
-        let (edges, mut sink) = (self.edges(simd, tile), sink);
+    pub fn fill<S: Simd, K: DepthTest<S>>(&self, simd: S, tile: &Tile, test: K) -> K {
+        let edges = self.edges(simd, tile);
+        let mut test = test;
         let whole = match overlap(&edges, tile) {
-            Overlap::None => return sink,
+            Overlap::None => return test,
             overlap => overlap == Overlap::Whole,
         };
-        let ([x, y], slope) = (tile.samples.eighths(simd), self.slope.as_vec2());
+        let [x, y] = tile.samples.eighths(simd);
+        let slope = self.slope.as_vec2();
         let rise = (x.to_float::<Floats<S>>() * slope.x + y.to_float::<Floats<S>>() * slope.y) * 0.125;
 
-        let ([a, b, c], row_bits) = (self.corners, tile.samples.cell_height_bits());
+        let [a, b, c] = self.corners;
+        let row_bits = tile.samples.cell_height_bits();
         let top = a.y.min(b.y).min(c.y).max(0) >> row_bits;
         let bottom = a.y.max(b.y).max(c.y).min((tile.size.y << SUBPIXEL_BITS) - 1) >> row_bits;
         for top in (top..bottom + 1).step_by(LANES) {
@@ -87,16 +97,19 @@ impl LargeTriangle {
             // Most of a sliver's runs have one cell. Taking all first cells first leaves little to mispredict.
             for k in set_bits(lengths.simd_gt(0).to_bitmask()).map(|k| k % LANES) {
                 let cell = Cell { column: runs.columns.0[k] as u32, row: top as u32 + k as u32 };
-                sink.cover(cell, inside(runs.values(&edges, k)), rise + runs.depths.0[k], self.id);
+                test.test_cell(cell, inside(runs.values(&edges, k)), rise + runs.depths.0[k], self.id);
             }
             for k in set_bits(lengths.simd_gt(1).to_bitmask()).map(|k| k % LANES) {
-                let (first, row) = (runs.columns.0[k] as u32, top as u32 + k as u32);
-                let (columns, start) = (first + 1..first + runs.lengths.0[k] as u32, rise + runs.depths.0[k]);
-                let (mut values, mut pixels) = (runs.values(&edges, k), floats(simd, 0.0));
+                let first = runs.columns.0[k] as u32;
+                let row = top as u32 + k as u32;
+                let columns = first + 1..first + runs.lengths.0[k] as u32;
+                let start = rise + runs.depths.0[k];
+                let mut values = runs.values(&edges, k);
+                let mut pixels = floats(simd, 0.0);
                 if whole {
                     for column in columns {
                         pixels += 4.0;
-                        sink.cover(
+                        test.test_cell(
                             Cell { column, row },
                             Mask::splat(simd, true),
                             start + pixels * slope.x,
@@ -110,11 +123,11 @@ impl LargeTriangle {
                         *value += 4 * edge.normal.x;
                     }
                     pixels += 4.0;
-                    sink.cover(Cell { column, row }, inside(values), start + pixels * slope.x, self.id);
+                    test.test_cell(Cell { column, row }, inside(values), start + pixels * slope.x, self.id);
                 }
             }
         }
-        sink
+        test
     }
 
     /// The runs of the rows from `top` down.
@@ -184,8 +197,8 @@ impl<S: Simd> Edge<S> {
         let top_left = normal.x > 0 || (normal.x == 0 && normal.y > 0);
         let to_middle = I64Vec2::splat(i64::from(MIDDLE) << SUBPIXEL_BITS) - from.as_i64vec2();
         let value = normal.as_i64vec2().dot(to_middle) - i64::from(!top_left);
-        let (whole, eighths) =
-            ((value >> SUBPIXEL_BITS).clamp(-(1 << 30), 1 << 30) as i32, (value >> 5 & 7) as i32);
+        let whole = (value >> SUBPIXEL_BITS).clamp(-(1 << 30), 1 << 30) as i32;
+        let eighths = (value >> 5 & 7) as i32;
         let middle = ((x * normal.x + y * normal.y + eighths) >> 3) + whole;
         Self { normal, middle }
     }

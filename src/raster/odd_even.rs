@@ -2,12 +2,17 @@
 //!
 //! A sample is inside if a ray from it to the left crosses the outline an odd number of times. A
 //! tile's row is 128 bits, so each crossing flips all the samples to its right in one operation.
-//! Corners are snapped as a triangle's are, and an edge counts from its top down to just above its
+//! Vertices are snapped as a triangle's are, and an edge counts from its top down to just above its
 //! bottom, which makes a triangle cover exactly the same samples either way.
 
 use glam::{IVec2, Mat4, Vec3};
 
-use super::{Cell, Clipper, TILE, Tile, clip::Outcoded, grid::SUBPIXEL_BITS, setup::project};
+use super::{
+    Clipper,
+    clip::Outcoded,
+    grid::{Cell, SUBPIXEL_BITS, TILE, Tile},
+    project::project,
+};
 
 const ROWS: usize = 4 * TILE as usize;
 
@@ -43,12 +48,15 @@ impl OddEven {
 
         let snapped =
             outline.iter().chain(outline.first()).map(|(point, _)| project(point.as_vec4(), tile, clipper).0);
-        let (mut previous, mut first_row, mut end_row) = (None, ROWS, 0);
+        let mut previous = None;
+        let mut first_row = ROWS;
+        let mut end_row = 0;
         for to in snapped {
             let Some(from) = previous.replace(to) else { continue };
             let (top, bottom) = if from.y < to.y { (from, to) } else { (to, from) };
             let rows = row_from(top.y, tile)..row_from(bottom.y, tile);
-            (first_row, end_row) = (first_row.min(rows.start), end_row.max(rows.end));
+            first_row = first_row.min(rows.start);
+            end_row = end_row.max(rows.end);
             for row in rows {
                 self.parity[row] ^= u128::MAX.unbounded_shl(first_pixel_past(top, bottom, row, tile));
             }
@@ -75,7 +83,9 @@ fn row_from(y: i32, tile: &Tile) -> usize {
 fn first_pixel_past(top: IVec2, bottom: IVec2, row: usize, tile: &Tile) -> u32 {
     let sample =
         IVec2::new(tile.samples.row_offset(row), (2 * row as i32 + 1) << (tile.samples.pitch_bits() - 1));
-    let (along, from_top) = ((bottom - top).as_i64vec2(), (sample - top).as_i64vec2());
-    let (shortfall, per_pixel) = (along.perp_dot(from_top), along.y << SUBPIXEL_BITS);
+    let along = (bottom - top).as_i64vec2();
+    let from_top = (sample - top).as_i64vec2();
+    let shortfall = along.perp_dot(from_top);
+    let per_pixel = along.y << SUBPIXEL_BITS;
     (shortfall.max(0) as u64).div_ceil(per_pixel as u64).min(TILE.into()) as u32
 }

@@ -1,72 +1,80 @@
-//! Takes translucent meshes apart layer by layer (Everitt, "Interactive Order-Independent
-//! Transparency"). Samples behind the opaque layer may be kept or not.
+//! The depth tests for depth peeling (Everitt, "Interactive Order-Independent Transparency", 2001),
+//! which takes translucent meshes apart layer by layer. Samples behind the opaque layer may be kept or not.
 
-use super::{Cell, Layer, Nearest, Sink, Ties, sink::NOWHERE};
+use super::{
+    depth_test::{DepthTest, KeepNearest, NOWHERE},
+    grid::Cell,
+    ties::TieBreaker,
+    visibility_buffer::VisibilityBuffer,
+};
 use crate::simd::*;
 
-/// Keeps only ids, in the hope that no two triangles meet at a sample.
+/// A shortcut: keeps only ids, which is right if no two triangles meet at a sample.
 pub struct OnlyLayer<'a, S: Simd> {
-    pub layer: &'a mut Layer,
-    pub opaque: &'a Layer,
+    pub layer: &'a mut VisibilityBuffer,
+    pub opaque: &'a VisibilityBuffer,
     /// Not 0 in any lane where they did.
     pub left_over: Ints<S>,
 }
 
-impl<S: Simd> Sink<S> for OnlyLayer<'_, S> {
-    fn threshold(&self) -> &Layer {
+impl<S: Simd> DepthTest<S> for OnlyLayer<'_, S> {
+    fn threshold(&self) -> &VisibilityBuffer {
         self.opaque
     }
 
     #[inline(always)]
-    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, ids) = (depth.simd, &mut self.layer.ids[cell.index()]);
+    fn test_cell(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let simd = depth.simd;
+        let ids = &mut self.layer.ids[cell.index()];
         self.left_over |= covered.select(ids.load(simd), ints(simd, 0));
         ids.store(ids.load(simd) | covered.select(ints(simd, id), ints(simd, 0)));
         *self.layer.mark(cell) = 1;
     }
 }
 
-/// [`Nearest`] for the first layer. It notes whether another follows.
+/// [`KeepNearest`] for the first layer. It notes whether another follows.
 pub struct FirstLayer<'a, S: Simd> {
-    pub nearest: Nearest<'a>,
-    pub opaque: &'a Layer,
+    pub nearest: KeepNearest<'a>,
+    pub opaque: &'a VisibilityBuffer,
     /// Not 0 in any lane where a sample has found no room.
     pub left_over: Ints<S>,
 }
 
-impl<S: Simd> Sink<S> for FirstLayer<'_, S> {
-    fn threshold(&self) -> &Layer {
+impl<S: Simd> DepthTest<S> for FirstLayer<'_, S> {
+    fn threshold(&self) -> &VisibilityBuffer {
         self.opaque
     }
 
     #[inline(always)]
-    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, layer) = (depth.simd, &*self.nearest.layer);
+    fn test_cell(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let simd = depth.simd;
+        let layer = &*self.nearest.layer;
         self.left_over |= covered.select(layer.ids[cell.index()].load(simd), ints(simd, 0));
-        self.nearest.cover(cell, covered, depth, id);
+        self.nearest.test_cell(cell, covered, depth, id);
         *self.nearest.layer.mark(cell) = 1;
     }
 }
 
 /// Keeps the next few layers behind `last`, in order.
 pub struct NextLayers<'a> {
-    pub layers: &'a mut [Layer],
-    pub last: &'a Layer,
-    pub opaque: &'a Layer,
-    pub ties: &'a Ties<'a>,
+    pub layers: &'a mut [VisibilityBuffer],
+    pub last: &'a VisibilityBuffer,
+    pub opaque: &'a VisibilityBuffer,
+    pub ties: &'a TieBreaker<'a>,
     /// Whether any sample has been behind `last`, and whether any has found no room.
     pub found: bool,
     pub left_over: bool,
 }
 
-impl<S: Simd> Sink<S> for NextLayers<'_> {
-    fn threshold(&self) -> &Layer {
+impl<S: Simd> DepthTest<S> for NextLayers<'_> {
+    fn threshold(&self) -> &VisibilityBuffer {
         self.opaque
     }
 
     #[inline(always)]
-    fn cover(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
-        let (simd, Self { last, ties, .. }) = (depth.simd, &*self);
+    fn test_cell(&mut self, cell: Cell, covered: Mask<S>, depth: Floats<S>, id: i32) {
+        let simd = depth.simd;
+        let Self { last, ties, .. } = &*self;
         let nowhere = floats(simd, NOWHERE);
         let other = covered & last.ids[cell.index()].load(simd).simd_ne(id);
         let behind = other & !ties.in_front(last, cell, other.select(depth, nowhere), id);
@@ -95,7 +103,9 @@ impl NextLayers<'_> {
     /// A step of an insertion sort in each lane. Meshlets come near to far, so it starts at the back.
     #[inline(always)]
     fn insert<S: Simd>(&mut self, cell: Cell, count: usize, depth: Floats<S>, id: i32) {
-        let (simd, k, mut rest) = (depth.simd, cell.index(), &mut self.layers[..count]);
+        let simd = depth.simd;
+        let k = cell.index();
+        let mut rest = &mut self.layers[..count];
         let mut passes = self.ties.in_front(&rest[count - 1], cell, depth, id);
         while let [before @ .., layer] = rest {
             let nearer = before.last().unwrap_or(self.last);
@@ -107,7 +117,8 @@ impl NextLayers<'_> {
             if !further.any_true() {
                 break;
             }
-            (rest, passes) = (before, further);
+            rest = before;
+            passes = further;
         }
     }
 }

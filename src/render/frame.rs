@@ -1,116 +1,14 @@
 //! Everything that the renderer is told about one frame.
 
-use std::{ops::Range, sync::Arc};
+use std::ops::Range;
 
-use glam::{Affine3A, UVec2, Vec3, Vec4};
-use serde::Deserialize;
+use glam::Affine3A;
 
-use super::View;
+use super::{settings::Settings, view::View};
 use crate::{
     geometry::Geometry,
-    limits,
-    raster::Samples,
-    shade::{AlphaTest, CaptureKind, Captured, DebugView, LightSource, Material, Shading, ToneMap},
-    texture::{ColorSpace, Sky},
+    shade::{AlphaTest, CaptureKind, CaptureSlots, LightSource, Material},
 };
-
-/// How edges are smoothed.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
-pub enum Antialias {
-    /// One sample at the centre of each pixel.
-    #[default]
-    Off,
-    /// Four samples a pixel, shaded once for each triangle among them.
-    Msaa4,
-    /// The picture is drawn twice as wide and high, then averaged. This smooths shading too.
-    Ssaa4,
-    /// The same at four times the width and height, for stills.
-    Ssaa16,
-}
-
-impl Antialias {
-    /// How many times as wide and high a picture of this size is drawn, within the size limit.
-    pub fn supersampling(self, size: UVec2) -> u32 {
-        let wanted = match self {
-            Self::Off | Self::Msaa4 => 1,
-            Self::Ssaa4 => 2,
-            Self::Ssaa16 => 4,
-        };
-        [4, 2]
-            .into_iter()
-            .find(|&factor| factor <= wanted && size.max_element() <= limits::PICTURE_SIDE / factor)
-            .unwrap_or(1)
-    }
-    pub(super) fn samples(self) -> Samples {
-        if self == Self::Msaa4 { Samples::Four } else { Samples::One }
-    }
-}
-
-/// How it is decided which triangle shows.
-#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
-pub enum HiddenSurfaces {
-    /// The nearest at each sample. This is always right.
-    #[default]
-    DepthBuffer,
-    /// The painter's algorithm: whole triangles, far to near by their middles.
-    Painter,
-    /// Whole triangles, in the order of the entities and of their files.
-    FileOrder,
-}
-
-/// What applies to a whole scene. Colours are in [`Settings::color_space`].
-#[derive(Clone, Debug)]
-pub struct Settings {
-    /// The colour where there is nothing, with an alpha of 1, or of 0 to leave it transparent.
-    pub background: Vec4,
-    /// What surrounds the scene. Surfaces reflect it, and it lights [`Shading::Pbr`].
-    pub sky: Option<Arc<Sky>>,
-    /// Whether the sky is also seen in place of the background.
-    pub show_sky: bool,
-    /// Multiplies all light before it is mapped.
-    pub exposure: f32,
-    /// What becomes of light that is brighter than white.
-    pub tone_map: ToneMap,
-    /// How many times a ray may bounce between mirrors.
-    pub mirror_depth: u32,
-    /// The light that reaches everything.
-    pub ambient: Vec3,
-    /// How edges are smoothed.
-    pub antialias: Antialias,
-    /// The values that arithmetic is done on.
-    pub color_space: ColorSpace,
-    /// How it is decided which triangle shows.
-    pub hidden_surfaces: HiddenSurfaces,
-    /// Replaces every material's shading.
-    pub shading: Option<Shading>,
-    /// Shows one stage's results in place of the shaded picture.
-    pub debug_view: Option<DebugView>,
-    /// Drops the back faces of every material, or of none.
-    pub cull: Option<bool>,
-    /// Whether the lights that have shadows cast them.
-    pub shadows: bool,
-}
-
-impl Default for Settings {
-    fn default() -> Self {
-        Self {
-            background: Vec4::W,
-            sky: None,
-            show_sky: true,
-            exposure: 1.0,
-            tone_map: ToneMap::Clamp,
-            mirror_depth: 4,
-            ambient: Vec3::splat(0.1),
-            antialias: Antialias::Off,
-            color_space: ColorSpace::Linear,
-            hidden_surfaces: HiddenSurfaces::DepthBuffer,
-            shading: None,
-            debug_view: None,
-            cull: None,
-            shadows: true,
-        }
-    }
-}
 
 /// One mesh in one pass.
 #[derive(Clone, Copy)]
@@ -120,15 +18,38 @@ pub struct Draw<'a> {
     pub world_from_model: &'a Affine3A,
     pub blended: bool,
     pub cutout: Option<AlphaTest>,
-    /// Its turn in the pass: opaque draws near to far, then blended ones far to near.
-    pub turn: u32,
-    /// Whether its "world" is the picture itself: see [`Lens::view_from_overlay`](crate::geometry::Lens).
+    /// Its place in the pass's order: opaque draws near to far, then blended ones far to near.
+    pub sort_key: u32,
+    /// Whether its "world" is the picture itself: see [`ScreenProjection::view_from_overlay`](crate::geometry::ScreenProjection::view_from_overlay).
     pub overlay: bool,
     /// Only triangles with lower numbers than this are drawn.
     pub shown: u32,
-    /// Without a depth buffer, each triangle's turn as a depth that rises with it.
-    pub turns: Option<&'a [f32]>,
-    pub captured: Captured,
+    /// Without a depth buffer, a stand-in depth for each triangle, which rises in the order of painting.
+    pub paint_order: Option<&'a [f32]>,
+    pub captured: CaptureSlots,
+}
+
+impl Draw<'_> {
+    /// Whether it is in the G-buffer just as it is in the picture.
+    pub fn is_solid(&self) -> bool {
+        !self.blended && self.is_measured()
+    }
+
+    /// Makes it what the G-buffer holds of it: opaque wherever its alpha is at least `least_alpha`.
+    pub fn solidify(&mut self, least_alpha: f32) {
+        if !self.is_measured() {
+            self.shown = 0;
+        }
+        if std::mem::take(&mut self.blended) {
+            self.cutout = self.cutout.or(Some(AlphaTest { threshold: least_alpha, unfiltered: true }));
+        }
+    }
+
+    /// Labels, the edges that are drawn over a mesh and its ground shadow are no part of the scene.
+    fn is_measured(&self) -> bool {
+        let shadow_only = self.material.effects.as_ref().is_some_and(|effects| effects.shadow_only);
+        !(self.overlay || self.material.is_dressing || shadow_only)
+    }
 }
 
 pub struct Light {
@@ -140,11 +61,11 @@ pub struct Light {
 
 /// What a pass draws into.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq)]
-pub enum Purpose {
+pub enum PassKind {
     Shadow {
         soft: bool,
     },
-    /// One of [`Frame::captures`], or one face of it if it is a probe.
+    /// One of [`Frame::captures`], or one face of it if it is a cube map.
     Capture {
         capture: u16,
         face: Option<u8>,
@@ -155,10 +76,16 @@ pub enum Purpose {
 /// One view, and the draws that it may see.
 #[derive(Clone, Debug)]
 pub struct Pass {
-    pub purpose: Purpose,
+    pub kind: PassKind,
     pub view: View,
     /// Its part of [`Frame::draws`], in the order of the entities, which settles ties.
     pub draws: Range<usize>,
+}
+
+impl Pass {
+    pub fn is_shadow(&self) -> bool {
+        matches!(self.kind, PassKind::Shadow { .. })
+    }
 }
 
 pub struct Frame<'a> {

@@ -1,29 +1,33 @@
-//! A frame as plain data, and the threads and tiles that turn it into pixels.
+//! A frame as plain data, and the passes, threads and tiles that turn it into pixels.
 //!
-//! Each pass of a [`Frame`] has two parallel phases. *Binning* finds the tiles that each meshlet
-//! touches. Then each *tile* is drawn from start to finish by one thread, in buffers that stay in
-//! that core's cache: first what is visible, then its shading, so no hidden pixel is ever shaded.
-//! No order depends on the threads, so neither do the pixels.
+//! A [`Frame`] (`frame.rs`, `settings.rs`) is a list of *passes*: shadow maps (`shadow_views.rs`),
+//! the views that mirrors and glass show (`view.rs`), and last the camera's. `renderer.rs` draws each
+//! into its *targets*: depth alone, a texture, or the picture (`picture.rs`) and the G-buffer
+//! (`gbuffer.rs`).
+//!
+//! A pass is *sort-middle* (Molnar et al., 1994), in two parallel phases. Binning (`bin.rs`) finds the
+//! tiles that each meshlet touches. Then `scheduler.rs` hands out the tiles, and one thread draws each
+//! from start to finish (`tile/`), in buffers that stay in its core's cache. No order depends on the
+//! threads, so neither do the pixels.
 
-mod apart;
 mod bin;
-mod compose;
-mod crew;
+mod draw_state;
 mod frame;
-mod items;
-mod paint;
+mod gbuffer;
+mod pass_data;
 mod picture;
 mod renderer;
-mod resolve;
+mod scheduler;
+mod settings;
+mod shadow_cache;
 mod shadow_views;
-mod spans;
-mod stencil;
 mod tile;
-mod translucent;
 mod view;
 
-pub use frame::{Antialias, Draw, Frame, HiddenSurfaces, Light, Pass, Purpose, Settings};
+pub use frame::{Draw, Frame, Light, Pass, PassKind};
+pub use gbuffer::GBuffer;
 pub use picture::Picture;
 pub use renderer::Renderer;
+pub use settings::{Antialias, HiddenSurfaces, Settings};
 pub use shadow_views::ShadowPlanner;
 pub use view::View;

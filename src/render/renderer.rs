@@ -1,24 +1,26 @@
-//! Runs a frame's passes, each over all threads.
+//! Runs a frame's passes, each over all threads and into its own targets.
 
-use std::{
-    hash::{BuildHasher, Hash, Hasher},
-    sync::Arc,
-};
+use std::sync::Arc;
 
-use glam::{UVec2, Vec3};
-use hashbrown::DefaultHashBuilder;
+use glam::{UVec2, Vec4};
 
 use super::{
-    Draw, Frame, Pass, Picture, Purpose, Settings, View,
     bin::Bins,
-    crew::{Crew, Image},
-    items::PassData,
-    resolve::{Numbers, Rgba8, Texels},
+    frame::{Draw, Frame, Pass, PassKind},
+    gbuffer::GBuffer,
+    pass_data::PassData,
+    picture::Picture,
+    scheduler::TileScheduler,
+    settings::Antialias,
+    shadow_cache::ShadowCache,
+    tile::{ColorTarget, GBufferTarget, Rgba8, Targets, Texels, TileJob},
+    view::View,
 };
 use crate::{
-    raster::Samples,
-    shade::{Capture, Inspection, Lighting, ShadowMap, ShadowView, Tone, ViewLight},
-    simd::SimdLevel,
+    raster::{Samples, TILE},
+    shade::{Capture, Lighting, ShaderOutput, ShadowView, Tone, ViewLight},
+    shortcuts::Shortcuts,
+    simd::*,
     texture::{Map, Texture, Wrap},
 };
 
@@ -26,22 +28,22 @@ use crate::{
 #[derive(Default)]
 pub struct Renderer {
     pub level: SimdLevel,
+    pub shortcuts: Shortcuts,
     /// How many passes the last frame drew. Shadow maps that were reused do not count.
     pub passes_drawn: usize,
     bins: Bins,
-    crew: Crew,
-    /// One for each shadow pass, with a hash of all that it was drawn from.
-    maps: Vec<ShadowMap>,
-    fingerprints: Vec<Option<u64>>,
-    hasher: DefaultHashBuilder,
+    scheduler: TileScheduler,
+    shadow_cache: ShadowCache,
     captures: Vec<Option<Capture>>,
-    /// The lights and their shadows, as the current pass sees them.
+    /// The lights and their shadow maps, as the current pass sees them.
     lights: Vec<ViewLight>,
     shadows: Vec<ShadowView>,
 }
 
 impl Renderer {
-    pub fn render(&mut self, frame: &Frame, picture: &mut Picture) {
+    /// A `gbuffer` is filled from the picture's own visibility, which [`Renderer::shares_visibility`]
+    /// must allow.
+    pub fn render(&mut self, frame: &Frame, picture: &mut Picture, mut gbuffer: Option<&mut GBuffer>) {
         self.passes_drawn = 0;
         // Left to the tiles, each thread would work these out for itself.
         let bump_maps =
@@ -49,154 +51,159 @@ impl Renderer {
         bump_maps.for_each(|(map, _)| _ = map.texture.slopes());
         self.captures.resize_with(self.captures.len().max(frame.captures.len()), || None);
         for (number, pass) in frame.passes.iter().enumerate() {
-            match pass.purpose {
-                Purpose::Shadow { .. } => self.draw_shadow(frame, pass, number),
-                _ => self.draw_colors(frame, pass, picture),
+            match pass.kind {
+                PassKind::Shadow { .. } => self.shadow_pass(frame, pass, number),
+                PassKind::Capture { capture, face } => self.capture_pass(frame, pass, capture.into(), face),
+                PassKind::Picture => self.main_pass(frame, pass, picture, gbuffer.take()),
             }
         }
     }
 
-    /// Draws a frame's last pass again, one sample a pixel, with numbers in place of colours.
-    pub fn measure(&mut self, frame: &Frame, inspection: Inspection, numbers: &mut Vec<Vec3>) {
-        let Some(last) = frame.passes.last() else { return };
-        let lens = &last.view.lens.unmagnified();
-        let pass = &Pass { view: View { lens: *lens, ..last.view }, ..last.clone() };
-        let (draws, clipper) = (&frame.draws[pass.draws.clone()], pass.view.clipper());
-        self.bins.fill(self.level, pass, draws, &clipper, frame.settings, true);
-        let data = PassData { pass, draws, bins: &self.bins, clipper: &clipper, level: self.level };
-        let world_from_view = &pass.view.view_from_world.inverse();
-        let lighting = Lighting { inspection: Some(inspection), ..Lighting::dark(lens, world_from_view) };
-        numbers.resize(lens.size.element_product() as usize, Vec3::ZERO);
-        let image = Image { pixels: numbers, size: lens.size, stride: lens.size.x as usize };
-        self.crew.draw_colors(&data, &lighting, Samples::One, false, &Numbers, image);
+    /// Whether the picture's samples are the G-buffer's: one at each pixel's centre, of solid surfaces only.
+    pub fn shares_visibility(&self, frame: &Frame) -> bool {
+        self.shortcuts.shared_visibility
+            && frame.settings.antialias == Antialias::Off
+            && frame
+                .passes
+                .last()
+                .is_some_and(|pass| frame.draws[pass.draws.clone()].iter().all(Draw::is_solid))
     }
 
-    fn draw_shadow(&mut self, frame: &Frame, pass: &Pass, number: usize) {
-        if self.maps.len() <= number {
-            self.maps.push(ShadowMap::default());
-            self.fingerprints.push(None);
-        }
-        let (draws, clipper) = (&frame.draws[pass.draws.clone()], pass.view.clipper());
-        let fingerprint = Some(self.fingerprint(pass, draws, frame.settings));
-        if std::mem::replace(&mut self.fingerprints[number], fingerprint) == fingerprint {
+    /// Draws a frame's last pass into the G-buffer alone. Its draws must be [solid](Draw::solidify).
+    pub fn geometry_pass(&mut self, frame: &Frame, gbuffer: &mut GBuffer) {
+        let Some(last) = frame.passes.last() else { return };
+        let view = View { projection: last.view.projection.without_supersampling(), ..last.view };
+        gbuffer.resize(view.projection.size);
+        let targets = Targets {
+            color: None,
+            geometry: Some(GBufferTarget::new(gbuffer)),
+            samples: Samples::One,
+            sky: false,
+        };
+        self.draw(frame, &Pass { view, ..last.clone() }, Tone::PLAIN, targets);
+    }
+
+    fn shadow_pass(&mut self, frame: &Frame, pass: &Pass, number: usize) {
+        let draws = &frame.draws[pass.draws.clone()];
+        if self.shadow_cache.holds(number, pass, draws, frame.settings) && self.shortcuts.shadow_cache {
             return;
         }
         self.passes_drawn += 1;
-        self.bins.fill(self.level, pass, draws, &clipper, frame.settings, false);
-        let (map, size) = (&mut self.maps[number], pass.view.lens.size);
+        let data = bin(&mut self.bins, frame, pass, self.level, self.shortcuts);
+        let size = pass.view.projection.size;
+        let map = &mut self.shadow_cache.maps[number];
         map.resize(size);
-        let data = PassData { pass, draws, bins: &self.bins, clipper: &clipper, level: self.level };
-        self.crew.draw_depths(&data, Image { stride: map.stride, pixels: map.depths_mut(), size });
+        let stride = map.stride;
+        let target = Canvas::new(map.depths_mut(), size, stride, TILE);
+        self.scheduler.run(&data, |buffers, tiles| dispatch!(data.level.level, simd => buffers.draw_depths(simd, &data, &target, tiles)));
     }
 
-    fn draw_colors(&mut self, frame: &Frame, pass: &Pass, picture: &mut Picture) {
-        let (draws, clipper, settings) =
-            (&frame.draws[pass.draws.clone()], pass.view.clipper(), frame.settings);
-        self.passes_drawn += 1;
-        let inspection = settings.debug_view.map(|view| Inspection::Shown(view, frame.depths));
-        self.bins.fill(self.level, pass, draws, &clipper, settings, inspection.is_some());
-        self.see_lights(frame, pass);
-        let slot = if let Purpose::Capture { capture, face } = pass.purpose {
-            Some((usize::from(capture), face))
-        } else {
-            None
+    fn capture_pass(&mut self, frame: &Frame, pass: &Pass, capture: usize, face: Option<u8>) {
+        let settings = frame.settings;
+        let blank =
+            || Map { wrap: [Wrap::Clamp; 2], ..Map::new(Texture::from_fn(UVec2::ONE, |_, _| Vec4::W)) };
+        let mut map = self.captures[capture].take().map_or_else(blank, |capture| capture.map);
+        let texture = Arc::get_mut(&mut map.texture).expect("only the renderer holds a capture");
+        // The faces of a cube map lie side by side.
+        let size = pass.view.projection.size;
+        let (texels, stride) = texture.redraw(size * UVec2::new(if face.is_some() { 6 } else { 1 }, 1));
+        let canvas =
+            Canvas::new(&mut texels[usize::from(face.unwrap_or(0)) * size.x as usize..], size, stride, TILE);
+        let targets = Targets {
+            color: Some(ColorTarget::Texture(Texels { background: settings.background.truncate() }, canvas)),
+            geometry: None,
+            samples: if face.is_some() { Samples::One } else { settings.antialias.samples() },
+            sky: true,
         };
-        let target = slot.and_then(|(capture, _)| self.captures[capture].take());
+        let is_plain = Tone::Mapped(settings.exposure, settings.tone_map) == Tone::PLAIN;
+        self.draw(frame, pass, if is_plain { Tone::PLAIN } else { Tone::Unlimited }, targets);
+        self.captures[capture] = Some(Capture { map, kind: frame.captures[capture] });
+    }
 
-        let (lens, tone) = (&pass.view.lens, Tone::Mapped(settings.exposure, settings.tone_map));
-        let data = PassData { pass, draws, bins: &self.bins, clipper: &clipper, level: self.level };
+    fn main_pass(
+        &mut self,
+        frame: &Frame,
+        pass: &Pass,
+        picture: &mut Picture,
+        gbuffer: Option<&mut GBuffer>,
+    ) {
+        let settings = frame.settings;
+        let supersampling = pass.view.projection.supersampling;
+        let size = pass.view.projection.size / supersampling;
+        picture.resize(size);
+        let canvas = Canvas::new(
+            bytemuck::cast_slice_mut(picture.pixels_mut()),
+            size,
+            size.x as usize,
+            TILE / supersampling,
+        );
+        let encoding = Rgba8 { background: settings.background, space: settings.color_space, supersampling };
+        let geometry = gbuffer.map(|gbuffer| {
+            gbuffer.resize(size);
+            GBufferTarget::new(gbuffer)
+        });
+        let targets = Targets {
+            color: Some(ColorTarget::Picture(encoding, canvas)),
+            geometry,
+            samples: settings.antialias.samples(),
+            sky: settings.show_sky && settings.debug_view.is_none(),
+        };
+        self.draw(frame, pass, Tone::Mapped(settings.exposure, settings.tone_map), targets);
+    }
+
+    /// Bins and shades one view.
+    fn draw(&mut self, frame: &Frame, pass: &Pass, tone: Tone, targets: Targets) {
+        let settings = frame.settings;
+        self.passes_drawn += 1;
+        self.place_lights(frame, pass);
+        let data = bin(&mut self.bins, frame, pass, self.level, self.shortcuts);
         let lighting = Lighting {
-            lens,
+            projection: &pass.view.projection,
             world_from_view: &pass.view.view_from_world.inverse(),
             ambient: settings.ambient,
             lights: &self.lights,
             shadows: &self.shadows,
-            maps: &self.maps,
+            maps: &self.shadow_cache.maps,
             sky: settings.sky.as_deref(),
             background: settings.background.truncate(),
             captures: &self.captures,
-            inspection,
-            tone: if slot.is_some() && tone != Tone::PLAIN { Tone::Unlimited } else { tone },
+            tone,
         };
-        let Some((capture, face)) = slot else {
-            let size = lens.size / lens.magnification;
-            picture.resize(size);
-            let image = Image {
-                pixels: bytemuck::cast_slice_mut(picture.pixels_mut()),
-                size,
-                stride: size.x as usize,
-            };
-            let output = Rgba8 {
-                background: settings.background,
-                space: settings.color_space,
-                supersampling: lens.magnification,
-            };
-            return self.crew.draw_colors(
-                &data,
-                &lighting,
-                settings.antialias.samples(),
-                settings.show_sky && inspection.is_none(),
-                &output,
-                image,
-            );
-        };
-
-        let blank =
-            || Map { wrap: [Wrap::Clamp; 2], ..Map::new(Texture::from_fn(UVec2::ONE, |_, _| glam::Vec4::W)) };
-        let mut map = target.map_or_else(blank, |capture| capture.map);
-        let texture = Arc::get_mut(&mut map.texture).expect("only the renderer holds a capture");
-        let (texels, stride) = texture.redraw(lens.size * UVec2::new(if face.is_some() { 6 } else { 1 }, 1));
-        let image = Image {
-            pixels: &mut texels[usize::from(face.unwrap_or(0)) * lens.size.x as usize..],
-            size: lens.size,
-            stride,
-        };
-        let samples = if face.is_some() { Samples::One } else { settings.antialias.samples() };
-        self.crew.draw_colors(
+        let writes =
+            settings.debug_view.map_or(ShaderOutput::Color, |view| ShaderOutput::Debug(view, frame.depths));
+        let job = TileJob { pass: &data, lighting: &lighting, writes, targets: &targets };
+        self.scheduler.run(
             &data,
-            &lighting,
-            samples,
-            true,
-            &Texels { background: lighting.background },
-            image,
+            |buffers, tiles| dispatch!(data.level.level, simd => buffers.draw(simd, &job, tiles)),
         );
-        self.captures[capture] = Some(Capture { map, kind: frame.captures[capture] });
     }
 
-    fn see_lights(&mut self, frame: &Frame, pass: &Pass) {
+    /// Brings the lights and their shadow maps into a pass's view space.
+    fn place_lights(&mut self, frame: &Frame, pass: &Pass) {
+        let view_from_world = pass.view.view_from_world;
         self.lights.clear();
         self.lights.extend(frame.lights.iter().map(|light| {
-            ViewLight::new(
-                &light.source,
-                &(pass.view.view_from_world * light.world_from_light),
-                light.shadows.clone(),
-            )
+            ViewLight::new(&light.source, &(view_from_world * light.world_from_light), light.shadows.clone())
         }));
-        let world_from_view = pass.view.view_from_world.as_daffine3().inverse();
-        let shadow_passes =
-            frame.passes.iter().take_while(|pass| matches!(pass.purpose, Purpose::Shadow { .. }));
+        let world_from_view = view_from_world.as_daffine3().inverse();
         self.shadows.clear();
-        self.shadows.extend(shadow_passes.map(|Pass { view, .. }| {
-            ShadowView::new(&view.lens, view.view_from_world.as_daffine3() * world_from_view)
-        }));
+        self.shadows.extend(frame.passes.iter().take_while(|pass| pass.is_shadow()).map(
+            |Pass { view, .. }| {
+                ShadowView::new(&view.projection, view.view_from_world.as_daffine3() * world_from_view)
+            },
+        ));
     }
+}
 
-    /// A hash of everything that a shadow map depends on.
-    fn fingerprint(&self, pass: &Pass, draws: &[Draw], settings: &Settings) -> u64 {
-        let mut state = self.hasher.build_hasher();
-        let bits = |values: &[f32], state: &mut dyn Hasher| state.write(bytemuck::cast_slice(values));
-        bits(&pass.view.view_from_world.to_cols_array(), &mut state);
-        bits(&pass.view.lens.screen_from_view().to_cols_array(), &mut state);
-        (pass.purpose, pass.view.lens.size, settings.shading).hash(&mut state);
-        for Draw { geometry, material, world_from_model, shown, .. } in draws {
-            (geometry.id, shown, material.shading, material.mapping).hash(&mut state);
-            bits(&world_from_model.to_cols_array(), &mut state);
-            bits(&[material.line_width, material.alpha, material.cutout.unwrap_or(-1.0)], &mut state);
-            if let Some(map) = &material.texture {
-                (map.texture.id, map.wrap, map.filter).hash(&mut state);
-                bits(&map.transform.to_cols_array(), &mut state);
-            }
-        }
-        state.finish()
-    }
+fn bin<'a>(
+    bins: &'a mut Bins,
+    frame: &Frame<'a>,
+    pass: &'a Pass,
+    level: SimdLevel,
+    shortcuts: Shortcuts,
+) -> PassData<'a> {
+    let draws = &frame.draws[pass.draws.clone()];
+    let clipper = pass.view.clipper();
+    bins.fill(level, pass, draws, &clipper, frame.settings, shortcuts);
+    PassData { pass, draws, bins, clipper, level, shortcuts }
 }

@@ -1,14 +1,15 @@
-//! Chooses the views that a light draws its shadow maps from.
+//! Chooses the views that a light draws its shadow maps from: cascades for a directional light, one
+//! view for a spot light, and a cube map for a point light.
 //!
 //! Texel sizes come from a fixed ladder, and maps start at whole texels, so an edge does not
 //! shimmer when the camera or another caster moves.
 
 use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
 
-use super::View;
+use super::view::View;
 use crate::{
-    geometry::{Bounds, Lens},
-    shade::{LightKind, LightSource, PROBE_FACES, SOFT_TEXELS, looking_along},
+    geometry::{Bounds, ScreenProjection},
+    shade::{CUBE_FACES, LightKind, LightSource, SOFT_TEXELS, looking_along},
 };
 
 /// The casters span at least this many texels.
@@ -36,14 +37,14 @@ impl ShadowPlanner<'_> {
         if let LightKind::Directional { direction } = light.kind {
             return self.plan_parallel(world_from_light.transform_vector3(direction), light.softness, each);
         }
-        // One view serves a narrow beam. Anything wider gets the six faces of a cube.
+        // One view serves a narrow cone. Anything wider gets the six faces of a cube.
         let position = Vec3::from(world_from_light.translation);
-        let narrow = light.beam(world_from_light).filter(|beam| beam.reach.max_element() < 1.8);
-        let faces = PROBE_FACES
+        let narrow = light.spot_cone(world_from_light).filter(|cone| cone.half_extent.max_element() < 1.8);
+        let faces = CUBE_FACES
             .iter()
             .filter(|_| narrow.is_none())
             .map(|[right, up]| (looking_along(position, up.cross(*right)), Vec2::ONE));
-        let views = narrow.iter().map(|beam| (beam.beam_from_space, beam.reach)).chain(faces);
+        let views = narrow.iter().map(|cone| (cone.spot_from_space, cone.half_extent)).chain(faces);
         views
             .filter_map(|(view_from_world, reach)| self.perspective(view_from_world, reach, light.softness))
             .for_each(each);
@@ -73,10 +74,11 @@ impl ShadowPlanner<'_> {
             }
         };
 
-        let (finest, whole) = (SOFT_TEXELS / softness, texel_ladder(RESOLUTION / width));
+        let finest = SOFT_TEXELS / softness;
+        let whole = texel_ladder(RESOLUTION / width);
         let light_from_camera = view_from_world * self.camera.view_from_world.inverse();
         for (near, far) in self.slices(width) {
-            let corners = self.camera.lens.corners(near, far);
+            let corners = self.camera.projection.corners(near, far);
             // The slice's diameter does not change as the camera turns.
             let diameter = corners[0].distance(corners[7]).max(corners[4].distance(corners[7]));
             let scale = texel_ladder(CASCADE_RESOLUTION / diameter).min(finest);
@@ -90,7 +92,8 @@ impl ShadowPlanner<'_> {
 
     /// The ranges of depth that the camera's view is cut into, nearest first.
     fn slices(&self, scene_width: f32) -> impl Iterator<Item = (f32, f32)> {
-        let ((nearest, farthest), perspective) = (self.depths, self.camera.lens.perspective);
+        let (nearest, farthest) = self.depths;
+        let perspective = self.camera.projection.perspective;
         let nearest_slice =
             libm::floorf(libm::logf(nearest.max(scene_width * 1e-4)) / libm::logf(CASCADE_RATIO));
         let first = if perspective {
@@ -104,14 +107,19 @@ impl ShadowPlanner<'_> {
 
     /// A view from a point, cut down to the casters within `reach` of its axis at a distance of 1.
     fn perspective(&self, view_from_world: Affine3A, reach: Vec2, softness: f32) -> Option<View> {
-        let (mut min, mut max, mut farthest, mut nearest) = (reach, -reach, 0.0_f32, f32::INFINITY);
+        let mut min = reach;
+        let mut max = -reach;
+        let mut farthest = 0.0_f32;
+        let mut nearest = f32::INFINITY;
         for bounds in self.seen_from(view_from_world).filter(|bounds| bounds.min.z < 0.0) {
             let (far, near) = (-bounds.min.z, (-bounds.max.z).max(-bounds.min.z * 1e-6));
             let low = (bounds.min.xy() / near).min(bounds.min.xy() / far).max(-reach);
             let high = (bounds.max.xy() / near).max(bounds.max.xy() / far).min(reach);
             if low.cmple(high).all() {
-                (min, max, farthest, nearest) =
-                    (min.min(low), max.max(high), farthest.max(far), nearest.min(far.midpoint(near)));
+                min = min.min(low);
+                max = max.max(high);
+                farthest = farthest.max(far);
+                nearest = nearest.min(far.midpoint(near));
             }
         }
         let width = Some((max - min).max_element()).filter(|&width| width > 0.0 && farthest > 0.0)?;
@@ -121,22 +129,22 @@ impl ShadowPlanner<'_> {
     }
 }
 
-/// The next scale up, of three to each doubling.
+/// Rounds a scale up to a power of 2^(1/3).
 fn texel_ladder(scale: f32) -> f32 {
     libm::exp2f(libm::ceilf(3.0 * libm::log2f(scale)) / 3.0)
 }
 
-fn fitted_lens(min: Vec2, max: Vec2, scale: f32, perspective: bool, near: f32, far: f32) -> Lens {
+fn fitted_lens(min: Vec2, max: Vec2, scale: f32, perspective: bool, near: f32, far: f32) -> ScreenProjection {
     let (first, last) = ((min * scale).floor() - BORDER, (max * scale).ceil() + BORDER);
     // Far from the origin, rounding can make the difference anything.
     let size = (last - first).as_uvec2().clamp(glam::UVec2::splat(16), glam::UVec2::splat(4096));
-    Lens {
+    ScreenProjection {
         size,
         scale: Vec2::splat(scale),
         center: Vec2::new(-first.x, last.y),
         perspective,
         near,
         far,
-        magnification: 1,
+        supersampling: 1,
     }
 }

@@ -1,41 +1,41 @@
-//! A place to look from and a lens to look through, and the views that mirrors and glass need.
+//! A place to look from and a projection to look through, and the views that mirrors and glass need.
 
 use glam::{Affine3A, Mat3A, Mat4, UVec2, Vec2, Vec3, Vec4, Vec4Swizzles};
 
 use crate::{
-    geometry::{Bounds, Lens},
+    geometry::{Bounds, ScreenProjection},
     raster::Clipper,
-    shade::{PROBE_FACES, PROBE_SIDE},
+    shade::{CUBE_FACES, CUBE_SIDE},
 };
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct View {
     pub view_from_world: Affine3A,
-    pub lens: Lens,
+    pub projection: ScreenProjection,
     /// In view space: only what has `plane · point >= 0` is drawn.
     pub clip_plane: Option<Vec4>,
 }
 
 impl View {
-    pub fn new(view_from_world: Affine3A, lens: Lens) -> Self {
-        Self { view_from_world, lens, clip_plane: None }
+    pub fn new(view_from_world: Affine3A, projection: ScreenProjection) -> Self {
+        Self { view_from_world, projection, clip_plane: None }
     }
 
     pub(super) fn clipper(&self) -> Clipper {
         let on_screen = |plane: Vec4| {
-            (self.lens.screen_from_view().as_dmat4().inverse().transpose() * plane.as_dvec4()).as_vec4()
+            (self.projection.screen_from_view().as_dmat4().inverse().transpose() * plane.as_dvec4()).as_vec4()
         };
-        Clipper::new(&self.lens, self.clip_plane.map(on_screen))
+        Clipper::new(&self.projection, self.clip_plane.map(on_screen))
     }
 
     /// The planes, in world space, around what the view can see. Strokes may reach `margin` pixels
     /// beyond their meshes.
     pub fn frustum(&self, margin: f32) -> [Vec4; 7] {
-        let [near, far] = self.lens.depth_planes();
+        let [near, far] = self.projection.depth_planes();
         let [left, right, top, bottom] =
-            Lens::side_planes(Vec2::splat(-margin), self.lens.size.as_vec2() + margin);
-        let (to_view, to_world) =
-            (self.lens.screen_from_view().transpose(), Mat4::from(self.view_from_world).transpose());
+            ScreenProjection::side_planes(Vec2::splat(-margin), self.projection.size.as_vec2() + margin);
+        let to_view = self.projection.screen_from_view().transpose();
+        let to_world = Mat4::from(self.view_from_world).transpose();
         let [left, right, top, bottom, near, far] =
             [left, right, top, bottom, near, far].map(|plane| to_view * plane);
         [left, right, top, bottom, near, far, self.clip_plane.unwrap_or(Vec4::W)]
@@ -44,19 +44,22 @@ impl View {
 
     /// The same view, cut down to the pixels within `margin` of a box. Nothing if there are none.
     pub fn around(&self, bounds: &Bounds, world_from_model: &Affine3A, margin: f32) -> Option<Self> {
-        let screen_from_model = self.lens.screen_from_view() * (self.view_from_world * *world_from_model);
+        let screen_from_model =
+            self.projection.screen_from_view() * (self.view_from_world * *world_from_model);
         let corners = bounds.corners().map(|corner| screen_from_model * corner.extend(1.0));
-        let size = self.lens.size.as_vec2();
+        let size = self.projection.size.as_vec2();
         let (mut min, mut max) = (Vec2::ZERO, size);
         if corners.iter().all(|corner| corner.w > 0.0) {
             let seen = Bounds::around(corners.map(|corner| corner.xyz() / corner.w));
-            (min, max) = (
-                (seen.min.truncate() - margin).floor().max(min),
-                (seen.max.truncate() + margin).ceil().min(max),
-            );
+            min = (seen.min.truncate() - margin).floor().max(min);
+            max = (seen.max.truncate() + margin).ceil().min(max);
         }
-        let lens = Lens { size: (max - min).as_uvec2(), center: self.lens.center - min, ..self.lens };
-        (lens.size.min_element() > 0).then_some(Self { lens, ..*self })
+        let projection = ScreenProjection {
+            size: (max - min).as_uvec2(),
+            center: self.projection.center - min,
+            ..self.projection
+        };
+        (projection.size.min_element() > 0).then_some(Self { projection, ..*self })
     }
 
     /// What this view sees in a mirror, whose plane in view space has a unit normal towards the eye.
@@ -67,23 +70,23 @@ impl View {
         let reflection = Affine3A { matrix3: flip, translation: normal * (-2.0 * plane.w) };
         // The image lies behind the mirror. A hair's breadth keeps out the wall that it hangs on.
         let clip_plane = Some(-plane - Vec4::W * plane.w.abs() * 2e-4);
-        Self { view_from_world: reflection * self.view_from_world, lens: self.lens, clip_plane }
+        Self { view_from_world: reflection * self.view_from_world, projection: self.projection, clip_plane }
     }
 
-    /// The six views of a probe.
+    /// The six views of a cube map.
     pub fn cube_faces(center: Vec3, near: f32) -> [Self; 6] {
-        let half = Vec2::splat(PROBE_SIDE as f32 / 2.0);
-        let lens = Lens {
-            size: UVec2::splat(PROBE_SIDE),
+        let half = Vec2::splat(CUBE_SIDE as f32 / 2.0);
+        let projection = ScreenProjection {
+            size: UVec2::splat(CUBE_SIDE),
             scale: half - 1.0,
             center: half,
             perspective: true,
             near,
             far: f32::INFINITY,
-            magnification: 1,
+            supersampling: 1,
         };
-        PROBE_FACES.map(|[right, up]| {
-            Self::new(glam::camera::rh::view::look_to_affine3a(center, up.cross(right), up), lens)
+        CUBE_FACES.map(|[right, up]| {
+            Self::new(glam::camera::rh::view::look_to_affine3a(center, up.cross(right), up), projection)
         })
     }
 }

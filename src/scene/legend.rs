@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use super::{
-    meshes::drawing_material,
+    build::drawing_material,
     prepared::{Node, Scene},
 };
 use crate::{
@@ -19,7 +19,8 @@ use crate::{
 const BAR: Vec2 = Vec2::new(18.0, 200.0);
 
 pub fn add_legend(scene: &mut Scene, relief: &Relief) {
-    let (space, (low, high)) = (scene.settings.color_space, relief.range);
+    let space = scene.settings.color_space;
+    let (low, high) = relief.range;
     let corner = Node {
         anchor: Some(Anchor::Screen(-1.0, 1.0)),
         transform: Transform::at(28.0, -BAR.y - 56.0, 0.0),

@@ -1,30 +1,24 @@
-//! Scene files: their schema, and how they and lone models become entities.
+//! Scene files, and how they and lone models become entities.
+//!
+//! `schema/` reads a file as data. `build/` loads what it names and makes a list of nodes, as `studio.rs`
+//! does around a lone model. Only a whole list is spawned, so a faulty scene never replaces a good one.
 
-mod assets;
 mod build;
-mod camera;
-mod census;
-mod copies;
-mod drawings;
-mod dressing;
+mod helpers;
 mod legend;
-mod lights;
-mod maps;
-mod materials;
-mod meshes;
+mod model;
 mod options;
-mod parse;
+#[cfg(feature = "window")]
+mod pending;
 mod playlist;
 mod prepared;
 mod schema;
-mod sky;
-#[cfg(feature = "window")]
-mod staged;
+mod spawn;
 mod studio;
-mod values;
 
+pub use model::spawn_model;
 pub use options::{CameraOptions, SceneOptions};
+#[cfg(feature = "window")]
+pub use pending::PendingScene;
 pub use playlist::Playlist;
 pub use prepared::{Contents, FileSpace};
-#[cfg(feature = "window")]
-pub use staged::Staged;

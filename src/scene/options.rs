@@ -4,7 +4,7 @@ use std::{path::PathBuf, sync::Arc};
 
 use glam::{DVec3, Vec3, Vec4};
 
-use super::{dressing, prepared::Scene};
+use super::{helpers, prepared::Scene};
 use crate::{
     ecs::{Framing, Projection},
     geometry::Subject,
@@ -115,10 +115,10 @@ impl SceneOptions {
         }
         self.camera.apply(scene);
         if self.edges {
-            dressing::add_edges(scene);
+            helpers::add_edges(scene);
         }
         if self.ground_shadow {
-            dressing::add_ground_shadow(scene);
+            helpers::add_ground_shadow(scene);
         }
     }
 }
@@ -126,11 +126,13 @@ impl SceneOptions {
 impl CameraOptions {
     fn apply(&self, scene: &mut Scene) {
         let middle = self.position.map(|_| Subject::new(&scene.placed_meshes()).bounds.center());
-        let (camera, space) = (&mut scene.camera, scene.space);
+        let camera = &mut scene.camera;
+        let space = scene.space;
         if let Some((position, middle)) = self.position.zip(middle) {
-            (camera.position, camera.target) =
-                (space.point(position), self.target.map_or(middle, |target| space.point(target)));
-            (camera.up, camera.framing) = (self.up.map_or(camera.up, |up| space.world_from_file * up), None);
+            camera.position = space.point(position);
+            camera.target = self.target.map_or(middle, |target| space.point(target));
+            camera.up = self.up.map_or(camera.up, |up| space.world_from_file * up);
+            camera.framing = None;
             (camera.near, camera.far) = (Some(0.0), None);
         } else if self.azimuth.or(self.elevation).is_some() {
             let framing = camera.framing.unwrap_or_default();
@@ -154,8 +156,8 @@ impl CameraOptions {
         }
         match &mut camera.framing {
             Some(framing) => {
-                (framing.zoom, framing.all_around) =
-                    (framing.zoom * self.zoom.unwrap_or(1.0), framing.all_around || self.all_around)
+                framing.zoom *= self.zoom.unwrap_or(1.0);
+                framing.all_around |= self.all_around;
             }
             None => camera.zoom(self.zoom.unwrap_or(1.0)),
         }

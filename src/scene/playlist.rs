@@ -6,7 +6,10 @@ use bevy_ecs::prelude::*;
 use glam::UVec2;
 
 use super::{
-    SceneOptions, assets::Assets, build::build, census, parse::SceneText, prepared::Scene, schema::FileEntry,
+    SceneOptions,
+    build::{Assets, build},
+    prepared::Scene,
+    schema::{FileEntry, SceneText, validate},
     studio,
 };
 use crate::{
@@ -74,14 +77,15 @@ impl Playlist {
         let (names, content) = if source.extension() == "ron" {
             let text = SceneText::new(source)?;
             let file = text.parse()?;
-            census::check(&file, &text)?;
+            validate(&file, &text)?;
             let name = |(name, number): (Option<&str>, usize)| {
                 name.map_or_else(|| format!("scene {number}"), printable)
             };
             let names = file.scenes.iter().map(|scene| scene.name.as_deref()).zip(1..).map(name).collect();
             (names, Content::Scenes(file, Box::new(Assets::new(text, loader))))
         } else {
-            let (name, mesh_options) = (source.stem(), studio::mesh_options(&source, &options));
+            let name = source.stem();
+            let mesh_options = studio::mesh_options(&source, &options);
             let model = load_model(source, &mut loader, &mesh_options)
                 .map_err(|error| loader.budget.classify(error))?;
             (vec![name], Content::Model(model, Box::new(loader)))

@@ -9,15 +9,11 @@ use glam::{Affine3A, DVec3, Mat3, Vec3};
 use crate::{
     ecs::*,
     geometry::{Bounds, Geometry},
-    load::{Axis, Part, PlateSummary, Relief},
+    load::{Axis, PlateSummary, Relief},
     memory::cost,
     render::Settings,
     shade::{LightKind, LightSource, Material},
 };
-
-/// Marks the entities at the top of the current scene.
-#[derive(Component)]
-struct SceneRoot;
 
 #[derive(Default)]
 pub struct Scene {
@@ -67,7 +63,7 @@ pub struct Node {
     pub parent: Option<usize>,
     pub name: Option<Arc<str>>,
     pub transform: Transform,
-    pub mounting: Option<Affine3A>,
+    pub matrix: Option<Affine3A>,
     pub anchor: Option<Anchor>,
     pub motion: Option<Box<Motion>>,
     pub mesh: Option<(Mesh, Arc<Material>)>,
@@ -83,6 +79,7 @@ pub struct Extras {
     pub hits: Option<Hits>,
     pub digit: Option<Digit>,
     pub unframed: bool,
+    pub is_model_node: bool,
 }
 
 impl Node {
@@ -98,17 +95,6 @@ impl Node {
         };
         Self { transform: Transform { rotation, ..Transform::default() }, ..Self::default() }
     }
-
-    /// The place of one part of a model, whose origin goes to `offset`.
-    pub fn part(parent: usize, part: &Part, offset: Vec3) -> Self {
-        Self {
-            parent: Some(parent),
-            name: Some(part.name.clone()),
-            mounting: Some(Affine3A::from_translation(offset) * part.model_from_part),
-
-            ..Self::default()
-        }
-    }
 }
 
 impl Scene {
@@ -119,7 +105,8 @@ impl Scene {
 
     /// Adds a run of nodes again, with the parents among them renumbered.
     pub fn repeat(&mut self, nodes: Range<usize>) {
-        let (first, shift) = (self.nodes.len(), self.nodes.len() - nodes.start);
+        let first = self.nodes.len();
+        let shift = self.nodes.len() - nodes.start;
         self.nodes.extend_from_within(nodes.clone());
         let parents = self.nodes[first..].iter_mut().filter_map(|node| node.parent.as_mut());
         parents.filter(|parent| nodes.contains(parent)).for_each(|parent| *parent += shift);
@@ -133,7 +120,7 @@ impl Scene {
                 .parent
                 .map_or(node.anchor.is_none().then_some(Affine3A::IDENTITY), |parent| matrices[parent]);
             matrices.push(
-                parent.map(|parent| parent * node.mounting.unwrap_or_default() * node.transform.matrix()),
+                parent.map(|parent| parent * node.matrix.unwrap_or_default() * node.transform.matrix()),
             );
             Some((&*node.mesh.as_ref()?.0.0, matrices[matrices.len() - 1]?))
         });
@@ -166,48 +153,5 @@ impl Scene {
     pub fn mirrors_and_glass(&self) -> u64 {
         let effects = self.nodes.iter().filter_map(|node| node.mesh.as_ref()?.1.effects.as_deref());
         effects.filter(|effects| effects.mirror > 0.0 || effects.refraction.is_some()).count() as u64
-    }
-
-    /// Replaces the world's current scene. Entities that a program spawned itself stay.
-    pub fn spawn(self, world: &mut World) {
-        let old: Vec<Entity> = world.query_filtered::<Entity, With<SceneRoot>>().iter(world).collect();
-        for root in old {
-            world.despawn(root);
-        }
-        world.insert_resource(SceneSettings(self.settings));
-        world.insert_resource(self.camera);
-        world.insert_resource(self.space);
-        world.insert_resource(self.contents);
-
-        let mut entities: Vec<Entity> = Vec::with_capacity(self.nodes.len());
-        for node in self.nodes {
-            let mut entity = match node.mesh {
-                Some((mesh, material)) => world.spawn((node.transform, mesh, Arc::unwrap_or_clone(material))),
-                None => world.spawn(node.transform),
-            };
-            match node.parent {
-                Some(parent) => entity.insert(ChildOf(entities[parent])),
-                None => entity.insert(SceneRoot),
-            };
-            insert(&mut entity, node.name.map(|name| Name::new(name.to_string())));
-            insert(&mut entity, node.mounting.map(Mounting));
-            insert(&mut entity, node.anchor);
-            insert(&mut entity, node.part);
-            insert(&mut entity, node.motion.map(|motion| *motion));
-            insert(&mut entity, node.light.map(|light| *light));
-            if let Some(extras) = node.extras {
-                insert(&mut entity, extras.reveal);
-                insert(&mut entity, extras.hits);
-                insert(&mut entity, extras.digit);
-                insert(&mut entity, extras.unframed.then_some(Unframed));
-            }
-            entities.push(entity.id());
-        }
-    }
-}
-
-fn insert(entity: &mut EntityWorldMut, component: Option<impl Bundle>) {
-    if let Some(component) = component {
-        entity.insert(component);
     }
 }

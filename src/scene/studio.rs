@@ -10,7 +10,7 @@ use super::{
     prepared::{FileSpace, Node, Scene},
 };
 use crate::{
-    ecs::{Anchor, Framing, Mesh, ModelPart, Projection},
+    ecs::{Anchor, Framing, Projection},
     geometry::Topology,
     load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
     render::{Antialias, Settings},
@@ -39,8 +39,8 @@ pub fn mesh_options(source: &Source, options: &SceneOptions) -> MeshOptions {
 }
 
 pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
-    let (background, ambient) =
-        (ColorSpace::Linear.decode(BACKGROUND).extend(1.0), ColorSpace::Linear.decode(AMBIENT));
+    let background = ColorSpace::Linear.decode(BACKGROUND).extend(1.0);
+    let ambient = ColorSpace::Linear.decode(AMBIENT);
     let settings = Settings { background, ambient, antialias: Antialias::Msaa4, ..Settings::default() };
     let mut scene = Scene { settings, ..Scene::default() };
     let root = scene.add(Node::upright(options.up.unwrap_or(model.up)));
@@ -48,20 +48,13 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     // The fewer points a cloud has, the larger they are drawn.
     let elements: usize = model.parts.iter().map(|part| part.geometry.triangle_count()).sum();
     let point_size = (400.0 / (elements as f32).sqrt()).clamp(1.5, 3.0);
-    for (number, part) in model.parts.iter().enumerate() {
-        let is_same = |other: &Part| other.name == part.name && other.model_from_part == part.model_from_part;
-        let continues = model.parts[..number].last().is_some_and(is_same);
+    scene.add_model_with(model, root, Vec3::ZERO, |part| {
         let mut material = part.material(default_material(part, options));
         if part.geometry.topology == Topology::Points {
             material.line_width = point_size;
         }
-        let mesh = Some((Mesh(part.geometry.clone()), Arc::new(material)));
-        scene.add(Node {
-            mesh,
-            part: Some(ModelPart { continues, nameless: false }),
-            ..Node::part(root, part, Vec3::ZERO)
-        });
-    }
+        material
+    });
 
     scene.contents.plates.clone_from(&model.plates);
 
@@ -75,7 +68,8 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
                 .any(|material| material.shading == Shading::Pbr)
             {
                 // Metal shows only what it reflects.
-                (scene.settings.sky, scene.settings.show_sky) = (Some(Arc::new(soft_boxes())), false);
+                scene.settings.sky = Some(Arc::new(soft_boxes()));
+                scene.settings.show_sky = false;
             }
         }
         Kind::Tri => {
@@ -140,7 +134,7 @@ fn soft_boxes() -> Sky {
 fn default_material(part: &Part, options: &SceneOptions) -> Material {
     let plain = ColorSpace::Linear.decode(options.default_color.unwrap_or(Vec3::new(0.8, 0.77, 0.72)));
     Material {
-        color: if part.geometry.has_colors() { Vec3::ONE } else { plain },
+        color: if part.geometry.has_colors { Vec3::ONE } else { plain },
         specular: srgb(0.25, 0.25, 0.25),
         double_sided: true,
 

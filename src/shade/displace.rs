@@ -2,11 +2,11 @@
 
 use glam::{Vec2, Vec3, Vec4};
 
-use super::{Mapping, mapping::Projector};
+use super::{interpolate::UvMapper, material::Mapping};
 use crate::{
     geometry::{Bounds, TriangleMesh},
     simd::*,
-    texture::{Colors, Coordinates, Map, Sampler},
+    texture::{Colors, Map, Sampler, TexCoords},
 };
 
 /// By default a mesh is subdivided until just under this many triangles.
@@ -49,24 +49,19 @@ impl Displacement {
 
     #[simd]
     fn heights<S: Simd>(&self, simd: S, mesh: &TriangleMesh) -> Vec<f32> {
-        let projector = Projector::new(
-            self.mapping,
-            Bounds::around(mesh.positions.iter().copied()),
-            !mesh.uvs.is_empty(),
-        );
-        let (mut sampler, mut heights) =
-            (Sampler::new(simd), Vec::with_capacity(mesh.positions.len() + LANES));
+        let uv_mapper =
+            UvMapper::new(self.mapping, Bounds::around(mesh.positions.iter().copied()), !mesh.uvs.is_empty());
+        let mut sampler = Sampler::new(simd);
+        let mut heights = Vec::with_capacity(mesh.positions.len() + LANES);
         for first in (0..mesh.positions.len()).step_by(LANES) {
             let vertices: [_; LANES] =
                 std::array::from_fn(|lane| mesh.vertex((first + lane).min(mesh.positions.len() - 1) as u32));
-            let (position, normal) = (
-                gather(simd, vertices.map(|vertex| vertex.position)),
-                gather(simd, vertices.map(|vertex| vertex.normal)),
-            );
+            let position = gather(simd, vertices.map(|vertex| vertex.position));
+            let normal = gather(simd, vertices.map(|vertex| vertex.normal));
             let uv = gather(simd, vertices.map(|vertex| vertex.uv.unwrap_or(Vec2::ZERO).extend(0.0)));
-            let ([u, v], mut texels) =
-                (projector.at_vertices(position, normal, [uv.x, uv.y]), [Colors::splat(simd, Vec4::ZERO)]);
-            sampler.sample::<false>(simd, &self.map, &[Coordinates::sharp(u, v)], &mut texels);
+            let [u, v] = uv_mapper.at_vertices(position, normal, [uv.x, uv.y]);
+            let mut texels = [Colors::splat(simd, Vec4::ZERO)];
+            sampler.sample::<false>(simd, &self.map, &[TexCoords::sharp(u, v)], &mut texels);
             heights.extend((texels[0].rgb.x * self.height).to_array());
         }
         heights
@@ -74,6 +69,6 @@ impl Displacement {
 }
 
 #[inline(always)]
-fn gather<S: Simd>(simd: S, vectors: [Vec3; LANES]) -> Vectors<S> {
-    Vectors::load(simd, &[0, 1, 2].map(|axis| FloatLanes(vectors.map(|vector| vector[axis]))))
+fn gather<S: Simd>(simd: S, vectors: [Vec3; LANES]) -> Vec3x16<S> {
+    Vec3x16::load(simd, &[0, 1, 2].map(|axis| FloatLanes(vectors.map(|vector| vector[axis]))))
 }

@@ -1,134 +1,146 @@
-//! What the stages hand to each other.
+//! What the stages hand to each other. Every value has sixteen lanes, one for each fragment.
 
-use glam::{Vec3, Vec4};
+use crate::{
+    simd::{Starts, *},
+    texture::Colors,
+};
 
-use super::rays::Ray;
-use crate::{simd::*, texture::Colors};
+/// The most fragments that are shaded together.
+pub const BATCH: usize = BATCH_PACKETS * LANES;
 
-/// Sixteen points of a surface.
+/// The x and y of rays from the eye: see [`PixelRays`](super::interpolate::PixelRays).
+pub type Ray<S> = [Floats<S>; 2];
+
+/// One packet of fragments. A field holds nothing until a stage that the draw needs has set it.
 #[derive(Clone, Copy)]
 pub struct Fragments<S: Simd> {
-    pub ray: Ray<S>,
-    pub position: Vectors<S>,
-    /// Of unit length. Each stage that sets it normalizes it, where the wait for the root is hidden.
-    pub normal: Vectors<S>,
-    pub to_eye: Vectors<S>,
-    /// The material's colour times vertex colours and texture. It is left unset for a plain surface.
-    pub base: Colors<S>,
-    /// The share of the current light that arrives, and the colour of its slide.
-    pub lit: Floats<S>,
-    pub slide: Vectors<S>,
-    /// The place and depth in the current shadow map, and the first texels to read there.
-    pub in_map: Vectors<S>,
-    pub texels: Starts,
-    pub n_dot_v: Floats<S>,
-    /// For the current point light: 1 over its distance, and how far it is above the surface.
-    pub nearness: Floats<S>,
-    pub rise: Floats<S>,
-    /// For the current light.
-    pub n_dot_h_squared: Floats<S>,
-    /// The light so far that the base colour reflects.
-    pub diffuse: Vectors<S>,
-    /// The light so far that the specular colour reflects.
-    pub specular: Vectors<S>,
-    pub weights: Weights<S>,
-    /// How the position changes from pixel to pixel, across and down. Only for bent normals.
-    pub steps: [Vectors<S>; 2],
-    pub roughness: Floats<S>,
-    /// The share of the diffuse colour that stays, which metal and reflections lower.
-    pub kept: Floats<S>,
-    /// What the surface gives off or reflects.
-    pub added: Vectors<S>,
-    /// The triangle's own normal, on the side that is seen. Only inspections have it.
-    pub face_normal: Vectors<S>,
+    pub point: SurfacePoint<S>,
+    pub material: MaterialSample<S>,
+    pub light: LightSample<S>,
+    pub radiance: Radiance<S>,
 }
 
-/// Where sixteen fragments lie in their triangles.
+/// The geometry at the fragments.
 #[derive(Clone, Copy)]
-pub struct Weights<S: Simd> {
-    /// The perspective-correct weights of the second and third corners.
+pub struct SurfacePoint<S: Simd> {
+    pub ray: Ray<S>,
+    pub barycentrics: Barycentrics<S>,
+    pub position: Vec3x16<S>,
+    /// How the position changes to the next pixel across, and to the next one down.
+    pub position_ddx: Vec3x16<S>,
+    pub position_ddy: Vec3x16<S>,
+    /// N, the unit shading normal.
+    pub normal: Vec3x16<S>,
+    /// The triangle's own unit normal, on the side that is seen.
+    pub face_normal: Vec3x16<S>,
+    /// V, the unit vector towards the eye.
+    pub to_eye: Vec3x16<S>,
+    pub n_dot_v: Floats<S>,
+}
+
+/// Where the fragments lie in their triangles.
+#[derive(Clone, Copy)]
+pub struct Barycentrics<S: Simd> {
+    /// The perspective-correct weights of the second and third corners. The first has the rest.
     pub second: Floats<S>,
     pub third: Floats<S>,
+    /// How those two change to the next pixel across, and to the next one down.
+    pub ddx: [Floats<S>; 2],
+    pub ddy: [Floats<S>; 2],
     /// 1 over the signed area that the ray sees of the triangle.
-    pub per_area: Floats<S>,
+    pub inverse_area: Floats<S>,
 }
 
-impl<S: Simd> Fragments<S> {
-    /// Where the ray from the eye goes after it bounces off.
+/// The material at the fragments, with its textures read.
+#[derive(Clone, Copy)]
+pub struct MaterialSample<S: Simd> {
+    /// The base colour: the material's, times vertex colours and textures.
+    pub base: Colors<S>,
+    /// 1 - metalness.
+    pub dielectric: Floats<S>,
+    /// Perceptual roughness, which is the root of GGX's alpha.
+    pub roughness: Floats<S>,
+}
+
+/// One light at the fragments. The next light overwrites it.
+#[derive(Clone, Copy)]
+pub struct LightSample<S: Simd> {
+    /// The share of the light that its shadows and its cone let through.
+    pub visibility: Floats<S>,
+    /// The colour of the picture that a spot light projects.
+    pub slide: Vec3x16<S>,
+    /// The place and depth in the shadow map, and the first texels to read there.
+    pub shadow_coordinates: Vec3x16<S>,
+    pub shadow_texels: Starts,
+    /// For a light with a position: 1 over its distance, and N.L times that distance.
+    pub inverse_distance: Floats<S>,
+    pub unnormalized_n_dot_l: Floats<S>,
+    /// H is the unit vector halfway between L and V.
+    pub n_dot_h_squared: Floats<S>,
+}
+
+/// The light that leaves the fragments for the eye, as far as it has been added up.
+#[derive(Clone, Copy)]
+pub struct Radiance<S: Simd> {
+    /// Yet to be multiplied by the base colour.
+    pub diffuse: Vec3x16<S>,
+    /// Yet to be multiplied by the specular colour.
+    pub specular: Vec3x16<S>,
+    /// What the surface gives off, and what it shows of other things.
+    pub emission: Vec3x16<S>,
+    /// The share of the diffuse term that reflection and refraction leave.
+    pub diffuse_weight: Floats<S>,
+}
+
+impl<S: Simd> SurfacePoint<S> {
+    /// R, the direction in which the ray from the eye bounces off.
     #[inline(always)]
-    pub fn reflected(&self) -> Vectors<S> {
+    pub fn reflected(&self) -> Vec3x16<S> {
         self.normal * (self.n_dot_v * 2.0) - self.to_eye
     }
 
+    /// Sets V from any vector towards the eye.
+    #[inline(always)]
+    pub fn look_towards(&mut self, eye: Vec3x16<S>) {
+        self.to_eye = eye.normalize();
+        self.n_dot_v = self.normal.dot(self.to_eye);
+    }
+}
+
+impl<S: Simd> Fragments<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
-        let (vector, zero) = (Vectors::splat(simd, Vec3::ZERO), floats(simd, 0.0));
+        let zero = floats(simd, 0.0);
+        let vector = Vec3x16::new(zero, zero, zero);
+        let barycentrics =
+            Barycentrics { second: zero, third: zero, ddx: [zero; 2], ddy: [zero; 2], inverse_area: zero };
         Self {
-            ray: [zero; 2],
-            nearness: zero,
-            position: vector,
-            normal: vector,
-            to_eye: vector,
-            base: Colors::splat(simd, Vec4::ZERO),
-            lit: zero,
-            slide: vector,
-            texels: Starts::default(),
-            in_map: vector,
-            n_dot_v: zero,
-            n_dot_h_squared: zero,
-            rise: zero,
-            diffuse: vector,
-            specular: vector,
-            steps: [vector; 2],
-            roughness: zero,
-            kept: zero,
-            added: vector,
-            face_normal: vector,
-            weights: Weights { second: zero, third: zero, per_area: zero },
+            point: SurfacePoint {
+                ray: [zero; 2],
+                barycentrics,
+                position: vector,
+                position_ddx: vector,
+                position_ddy: vector,
+                normal: vector,
+                face_normal: vector,
+                to_eye: vector,
+                n_dot_v: zero,
+            },
+            material: MaterialSample {
+                base: Colors { rgb: vector, alpha: zero },
+                dielectric: zero,
+                roughness: zero,
+            },
+            light: LightSample {
+                visibility: zero,
+                slide: vector,
+                shadow_coordinates: vector,
+                shadow_texels: Starts::default(),
+                inverse_distance: zero,
+                unnormalized_n_dot_l: zero,
+                n_dot_h_squared: zero,
+            },
+            radiance: Radiance { diffuse: vector, specular: vector, emission: vector, diffuse_weight: zero },
         }
     }
-}
-
-/// Four values across sixteen triangles: at the first corner, and from there to the other two.
-#[derive(Clone, Copy)]
-pub struct Varying<S: Simd> {
-    pub first: [Floats<S>; 4],
-    pub to_second: [Floats<S>; 4],
-    pub to_third: [Floats<S>; 4],
-}
-
-impl<S: Simd> Varying<S> {
-    #[inline(always)]
-    pub fn lookup(simd: S, table: &Table, [a, b, c]: [Rows<S>; 3]) -> Self {
-        let (first, mut to_second, mut to_third) =
-            (table.lookup(simd, a), table.lookup(simd, b), table.lookup(simd, c));
-        for k in 0..4 {
-            to_second[k] -= first[k];
-            to_third[k] -= first[k];
-        }
-        Self { first, to_second, to_third }
-    }
-
-    /// How much value `k` changes when the weights change by this much.
-    #[inline(always)]
-    pub fn change(&self, k: usize, second: Floats<S>, third: Floats<S>) -> Floats<S> {
-        self.to_second[k] * second + self.to_third[k] * third
-    }
-
-    #[inline(always)]
-    pub fn at(&self, k: usize, weights: &Weights<S>) -> Floats<S> {
-        self.first[k] + self.change(k, weights.second, weights.third)
-    }
-
-    /// The first three values.
-    #[inline(always)]
-    pub fn vector_at(&self, weights: &Weights<S>) -> Vectors<S> {
-        Vectors::new(self.at(0, weights), self.at(1, weights), self.at(2, weights))
-    }
-}
-
-/// The first three columns of a table.
-#[inline(always)]
-pub fn xyz<S: Simd>([x, y, z, _]: [Floats<S>; 4]) -> Vectors<S> {
-    Vectors::new(x, y, z)
 }

@@ -1,37 +1,44 @@
-mod beam;
-mod cutout;
+//! Shading: from a triangle that is visible at a pixel to that pixel's colour.
+//!
+//! A *fragment* is one triangle at one pixel. Fragments are shaded after visibility is settled, so
+//! none is shaded in vain. They travel in *packets* of sixteen, one to a SIMD lane, and in *batches*
+//! of sixteen packets. Each stage is a short loop over a batch, and fills one part of its fragments.
+//!
+//! | Step | Fills | Where |
+//! |---|---|---|
+//! | Barycentric coordinates, and the vertex attributes that they mix | `SurfacePoint` | `interpolate/` |
+//! | Base colour, textures and normal maps | `MaterialSample` | `material/` |
+//! | For each light: its direction, its cone and its shadow | `LightSample` | `light/` |
+//! | What the surface reflects of that light | `Radiance` | `models/`, `brdf.rs` |
+//! | Add up, tone map and premultiply | `ShadedBatch` | `output.rs`, `tone.rs` |
+//!
+//! `stages.rs` chooses the steps for a draw, and `shader.rs` runs them. Two files work earlier:
+//! `alpha_test.rs` before the depth test, and `displace.rs` when a mesh is loaded. All positions and
+//! directions are in view space.
+
+mod alpha_test;
+mod brdf;
 mod displace;
 mod fragments;
-mod gouraud;
-mod inspect;
 mod interpolate;
 mod light;
-mod lighting;
 mod lookups;
-mod mapping;
-mod maps;
 mod material;
+mod models;
 mod output;
-mod pbr;
-mod planes;
-mod rays;
 mod shader;
-mod shadow;
-mod surface;
-mod surroundings;
-mod survey;
-mod tables;
+mod stages;
 mod tone;
 
-pub use cutout::{AlphaTest, Cutout};
+pub use alpha_test::{AlphaTest, Cutout};
 pub use displace::Displacement;
-pub use inspect::{DebugView, Inspection};
-pub use light::{LightKind, LightSource, Lighting, ViewLight, looking_along};
-pub use mapping::{Checker, Mapping};
-pub use material::{Effects, Material, Shading};
-pub use output::Output;
-pub use shader::{BATCH, Shader};
-pub use shadow::{SOFT_TEXELS, ShadowMap, ShadowView};
-pub use surface::Surface;
-pub use surroundings::{Capture, CaptureKind, Captured, PROBE_FACES, PROBE_SIDE};
+pub use fragments::BATCH;
+pub use light::{
+    CUBE_FACES, CUBE_SIDE, Capture, CaptureKind, LightKind, LightSource, Lighting, SOFT_TEXELS, ShadowMap,
+    ShadowView, ViewLight, looking_along,
+};
+pub use material::{CaptureSlots, Checker, Effects, Mapping, Material, Shading, Surface};
+pub use models::DebugView;
+pub use shader::Shader;
+pub use stages::ShaderOutput;
 pub use tone::{Tone, ToneMap};

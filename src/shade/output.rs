@@ -2,51 +2,102 @@
 
 use glam::Vec3;
 
-use super::{BATCH, Shading, Surface, Tone, fragments::Fragments};
+use super::{
+    fragments::{BATCH, Fragments},
+    interpolate::PixelRays,
+    light::Lighting,
+    material::{Shading, Surface},
+    models::world_normal,
+    stages::ShaderOutput,
+    tone::Tone,
+};
 use crate::{
     simd::*,
     texture::{ColorSpace, Colors},
 };
 
 #[derive(Default)]
-pub struct Output {
+pub struct ShadedBatch {
     /// Premultiplied red, green and blue, and alpha. Each is one packet longer than a batch, so that
     /// a whole vector can be read at any place.
     channels: [[FloatLanes; BATCH_PACKETS + 1]; 4],
     pub(super) packets: usize,
 }
 
-impl Output {
-    /// Adds up what the stages have left in the fragments. A `plain` surface has left no base colour.
+impl ShadedBatch {
+    /// Adds up each fragment's radiance, and tone maps it.
     #[simd]
     #[inline(never)]
-    pub(super) fn combine<S: Simd>(
+    pub(super) fn write_colors<S: Simd>(
         &mut self,
         simd: S,
         surface: &Surface,
         tone: Tone,
-        plain: bool,
         fragments: &[Fragments<S>],
     ) {
-        let (pbr, effects) = (surface.shading == Shading::Pbr, surface.material.effects.is_some());
-        let (lit, highlights) = (surface.is_lit(), surface.is_lit() && surface.has_highlights());
-        let color = Colors::splat(simd, surface.color());
-        let specular = if pbr { Vec3::ONE } else { surface.material.specular };
-        for (packet, fragments) in fragments.iter().enumerate() {
-            let Colors { mut rgb, alpha } = if plain { color } else { fragments.base };
-            if lit {
-                rgb = rgb * fragments.diffuse;
+        let is_pbr = surface.shading == Shading::Pbr;
+        let is_lit = surface.is_lit();
+        let has_highlights = is_lit && surface.has_highlights();
+        let has_effects = surface.material.effects.is_some();
+        let has_plain_color = surface.has_plain_color();
+        let plain_color = Colors::splat(simd, surface.color());
+        let specular_color = if is_pbr { Vec3::ONE } else { surface.material.specular };
+        let tone = if surface.overlay { Tone::PLAIN } else { tone };
+        for (packet, Fragments { material, radiance, .. }) in fragments.iter().enumerate() {
+            let Colors { mut rgb, alpha } = if has_plain_color { plain_color } else { material.base };
+            if is_lit {
+                rgb = rgb * radiance.diffuse;
             }
-            if pbr || effects {
-                rgb = rgb * fragments.kept;
+            if is_pbr {
+                rgb = rgb * material.dielectric;
             }
-            if highlights {
-                rgb += fragments.specular * specular;
+            if has_effects {
+                rgb = rgb * radiance.diffuse_weight;
             }
-            if effects {
-                rgb += fragments.added;
+            if has_highlights {
+                rgb += radiance.specular * specular_color;
+            }
+            if has_effects {
+                rgb += radiance.emission;
             }
             self.store(packet, surface.blended, Colors { rgb: tone.apply(rgb), alpha });
+        }
+    }
+
+    #[simd]
+    #[inline(never)]
+    pub(super) fn write_debug_view<S: Simd>(
+        &mut self,
+        _simd: S,
+        writes: ShaderOutput,
+        surface: &Surface,
+        lighting: &Lighting,
+        rays: &PixelRays,
+        fragments: &[Fragments<S>],
+    ) {
+        let ShaderOutput::Debug(view, depths) = writes else { return };
+        for (packet, fragments) in fragments.iter().enumerate() {
+            let normal = world_normal(surface, lighting, rays, &fragments.point);
+            self.store(packet, surface.blended, view.colors(depths, normal, fragments));
+        }
+    }
+
+    /// The three colour channels take the normal, and alpha takes the distance.
+    #[simd]
+    #[inline(never)]
+    pub(super) fn write_geometry<S: Simd>(
+        &mut self,
+        _simd: S,
+        surface: &Surface,
+        lighting: &Lighting,
+        rays: &PixelRays,
+        fragments: &[Fragments<S>],
+    ) {
+        for (packet, Fragments { point, .. }) in fragments.iter().enumerate() {
+            let Vec3x16 { x, y, z } = world_normal(surface, lighting, rays, point);
+            for (channel, &values) in self.channels.iter_mut().zip(&[x, y, z, -point.position.z]) {
+                channel[packet].store(values);
+            }
         }
     }
 
@@ -63,11 +114,12 @@ impl Output {
     #[inline(always)]
     pub fn colors<S: Simd>(&self, simd: S, start: usize, lanes: u16) -> Colors<S> {
         if lanes == u16::MAX && start.is_multiple_of(LANES) {
-            let ([red, green, blue, alpha], packet) = (&self.channels, start % BATCH / LANES);
-            let rgb = Vectors::new(red[packet].load(simd), green[packet].load(simd), blue[packet].load(simd));
+            let [red, green, blue, alpha] = &self.channels;
+            let packet = start % BATCH / LANES;
+            let rgb = Vec3x16::new(red[packet].load(simd), green[packet].load(simd), blue[packet].load(simd));
             return Colors { rgb, alpha: alpha[packet].load(simd) };
         }
-        let rgb = Vectors::new(
+        let rgb = Vec3x16::new(
             self.channel(simd, 0, start, lanes),
             self.channel(simd, 1, start, lanes),
             self.channel(simd, 2, start, lanes),
@@ -80,12 +132,12 @@ impl Output {
     pub fn encode<S: Simd>(&mut self, simd: S, space: ColorSpace) {
         let [red, green, blue, _] = &mut self.channels;
         for ((red, green), blue) in red[..self.packets].iter_mut().zip(green).zip(blue) {
-            let color = Vectors::new(red.load(simd), green.load(simd), blue.load(simd));
+            let color = Vec3x16::new(red.load(simd), green.load(simd), blue.load(simd));
             red.store::<S>(space.encode(color, ints(simd, 255)).bitcast());
         }
     }
 
-    /// [`Output::colors`] after [`Output::encode`].
+    /// [`ShadedBatch::colors`] after [`ShadedBatch::encode`].
     #[inline(always)]
     pub fn bytes<S: Simd>(&self, simd: S, start: usize, lanes: u16) -> Ints<S> {
         self.channel(simd, 0, start, lanes).bitcast()

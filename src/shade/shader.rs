@@ -1,72 +1,71 @@
-//! The batch of fragments, and the order of the stages.
+//! Gathers fragments into a batch, and runs a draw's stages over it.
 
 use std::ops::Range;
 
-use glam::{IVec2, Vec3};
+use glam::IVec2;
 
 use super::{
-    Lighting, Output, Shading, Surface, Tone, beam,
-    fragments::Fragments,
-    gouraud::Gouraud,
-    inspect::{self, Inspection},
-    interpolate::Interpolator,
-    lighting,
-    lookups::Lookups,
-    maps::Textured,
-    pbr,
-    planes::Planes,
-    rays::Rays,
-    shadow,
-    surface::Fitted,
-    surroundings,
-    survey::Survey,
-    tables::{Batch, Places, Tables},
+    fragments::{BATCH, Fragments},
+    interpolate::{Corners, Packets, PixelRays, Places, Planes, Uniforms, VertexCache},
+    light::{Lighting, is_unshadowed, mirror, reflect, refract, sample_environment},
+    lookups::{Batch, Lookups},
+    material::{Shading, Surface, baked_light, base_color, normal_maps},
+    models::{Gouraud, catch_shadows, shade_blinn_phong, shade_pbr},
+    output::ShadedBatch,
+    stages::{ShaderOutput, Stage, Stages},
 };
 use crate::{
     geometry::Meshlet,
+    shortcuts::Shortcuts,
     simd::*,
-    texture::{Colors, Coordinates},
+    texture::{Colors, TexCoords},
 };
 
-/// The most fragments that are shaded together.
-pub const BATCH: usize = BATCH_PACKETS * LANES;
+/// From this many blocks of pixels for each sixteen triangles, a meshlet's triangles count as large.
+const LARGE: usize = 8;
 
-/// Shades the fragments of one draw, up to 256 at a time.
+/// Shades the fragments of one draw, a batch at a time.
 ///
 /// The calls nest: [`begin_draw`](Self::begin_draw), then for each meshlet
 /// [`begin_meshlet`](Self::begin_meshlet), [`open`](Self::open) to add fragments, and
-/// [`interpolate`](Self::interpolate); then [`finish`](Self::finish) fills the output.
+/// [`interpolate`](Self::interpolate); then [`finish`](Self::finish) fills the output. So one batch
+/// can hold the fragments of several meshlets.
 pub struct Shader<S: Simd> {
-    fitted: Fitted,
-    tables: Tables,
-    rays: Rays,
+    shortcuts: Shortcuts,
+    rays: PixelRays,
+
+    // For the current draw.
+    writes: ShaderOutput,
+    stages: Stages,
+    uniforms: Uniforms,
+    /// Whether no shadow or spot light's cone falls on it in this tile.
+    is_unshadowed: bool,
+
+    // For the current meshlet.
+    cache: VertexCache,
     method: Method,
-    batch: Batch,
     planes: Planes,
+    gouraud: Gouraud<S>,
+
+    // For the current batch.
     places: Places,
-    pub output: Output,
     /// The number of fragments, and of packets already interpolated.
     len: usize,
     interpolated: usize,
-    survey: Survey,
-    /// Whether the light is even, and every packet holds its sums already.
-    light_known: bool,
+    packets: Packets,
     fragments: [Fragments<S>; BATCH_PACKETS],
-    uvs: [Coordinates<S>; BATCH_PACKETS],
+    uvs: [TexCoords<S>; BATCH_PACKETS],
     lookups: Lookups<S>,
-    gouraud: Gouraud<S>,
+    pub output: ShadedBatch,
 }
-
-/// From this many blocks for each sixteen triangles, a meshlet's triangles count as large.
-const LARGE: usize = 8;
 
 /// How the current meshlet is interpolated.
 #[derive(Clone, Copy, PartialEq)]
 enum Method {
     /// Each fragment looks up its own corners.
-    Small,
+    Corners,
     /// The same, but packets within one triangle are worth looking for.
-    Large,
+    UniformCorners,
     Planes,
 }
 
@@ -93,37 +92,44 @@ impl OpenBatch<'_> {
 
 impl<S: Simd> Shader<S> {
     #[inline(always)]
-    pub fn new(simd: S) -> Self {
+    pub fn new(simd: S, shortcuts: Shortcuts) -> Self {
         Self {
-            fitted: Fitted::default(),
-            tables: Tables::default(),
-            rays: Rays::default(),
-            method: Method::Small,
-            batch: Batch::default(),
+            shortcuts,
+            rays: PixelRays::default(),
+            writes: ShaderOutput::Color,
+            stages: Stages::default(),
+            uniforms: Uniforms::default(),
+            is_unshadowed: false,
+            cache: VertexCache::default(),
+            method: Method::Corners,
             planes: Planes::default(),
+            gouraud: Gouraud::new(simd),
             places: [IntLanes::default(); _],
-            output: Output::default(),
             len: 0,
             interpolated: 0,
-            survey: Survey::default(),
-            light_known: false,
+            packets: Packets::default(),
             fragments: [Fragments::new(simd); _],
-            uvs: [Coordinates::sharp(floats(simd, 0.0), floats(simd, 0.0)); _],
+            uvs: [TexCoords::sharp(floats(simd, 0.0), floats(simd, 0.0)); _],
             lookups: Lookups::new(simd),
-            gouraud: Gouraud::new(simd),
+            output: ShadedBatch::default(),
         }
     }
 
     #[inline(always)]
     pub fn begin_tile(&mut self, lighting: &Lighting, origin: IVec2) {
-        self.rays = Rays::new(lighting.lens, origin);
+        self.rays = PixelRays::new(lighting.projection, origin);
     }
 
     #[inline(always)]
-    pub fn begin_draw(&mut self, surface: &Surface, lighting: &Lighting) {
-        self.fitted = Fitted::new(surface, surface.material.effects.is_some() || lighting.needs_positions());
-        self.fitted.needs_face_normals = lighting.inspection.is_some();
-        (self.survey, self.light_known) = Default::default();
+    pub fn begin_draw(&mut self, surface: &Surface, lighting: &Lighting, writes: ShaderOutput) {
+        let shows_geometry = writes != ShaderOutput::Color;
+        self.writes = writes;
+        self.stages = Stages::choose(surface, writes);
+        self.uniforms = Uniforms::new(surface);
+        self.uniforms.needs_positions =
+            shows_geometry || surface.material.effects.is_some() || lighting.needs_positions();
+        self.uniforms.needs_face_normals = shows_geometry;
+        self.is_unshadowed = false;
     }
 
     /// The meshlet shows in this many `blocks`, at pixels whose centres are within `reach` pixels of it.
@@ -136,23 +142,25 @@ impl<S: Simd> Shader<S> {
         blocks: usize,
         reach: f32,
     ) {
-        self.tables.load(simd, surface, &self.fitted, &self.rays, meshlet);
+        self.cache.load(simd, surface, &self.uniforms, &self.rays, meshlet);
         if surface.shading == Shading::Gouraud {
-            self.gouraud.load(simd, surface, &self.fitted, meshlet);
+            self.gouraud.load(simd, surface, &self.uniforms, meshlet);
         }
-        let source = &Interpolator { surface, tables: &self.tables, rays: self.rays, fitted: &self.fitted };
-        self.method = match blocks < LARGE * meshlet.triangles.len() {
-            true => Method::Small,
-            false if self.planes.fit(simd, source, meshlet, reach) => Method::Planes,
-            false => Method::Large,
+        let source = &Corners { surface, cache: &self.cache, rays: self.rays, uniforms: &self.uniforms };
+        self.method = if blocks < LARGE * meshlet.triangles.len() {
+            Method::Corners
+        } else if self.shortcuts.attribute_planes && self.planes.fit(simd, source, meshlet, reach) {
+            Method::Planes
+        } else {
+            Method::UniformCorners
         };
     }
 
-    /// Looks for work to skip, given that these triangles of the meshlet are all that the draw shows
-    /// in a tile of this size. The batch must be empty.
+    /// Finds out whether the draw can skip its shadow lookups, given that these triangles of the
+    /// meshlet are all that it shows in a tile of this size. The batch must be empty.
     #[simd]
     #[inline(never)]
-    pub fn survey(
+    pub fn look_for_shadows(
         &mut self,
         simd: S,
         surface: &Surface,
@@ -160,10 +168,8 @@ impl<S: Simd> Shader<S> {
         triangles: Range<i32>,
         size: IVec2,
     ) {
-        if self.method != Method::Planes
-            || surface.material.effects.is_some()
-            || lighting.inspection.is_some()
-        {
+        let is_plain = surface.material.effects.is_none() && self.writes == ShaderOutput::Color;
+        if !(self.shortcuts.unshadowed_faces && self.method == Method::Planes && is_plain) {
             return;
         }
         // Four by four pixels, from corner to corner.
@@ -174,10 +180,10 @@ impl<S: Simd> Shader<S> {
             self.open().push(Ints::load_array(simd, grid), ints(simd, triangle), u16::MAX);
         }
         self.interpolate(simd, surface, lighting);
-        self.survey =
-            Survey::new(simd, surface, lighting, &self.fragments[..self.interpolated], self.planes.flat);
-        self.fitted.needs_positions &= !self.survey.placeless;
-        (self.len, self.interpolated) = (0, 0);
+        self.is_unshadowed = is_unshadowed(simd, lighting, &self.fragments[..self.interpolated]);
+        self.uniforms.needs_positions &= !self.is_unshadowed || lighting.has_positioned_lights();
+        self.len = 0;
+        self.interpolated = 0;
     }
 
     #[inline(always)]
@@ -190,113 +196,65 @@ impl<S: Simd> Shader<S> {
         OpenBatch { places: bytemuck::cast_mut(&mut self.places), len: &mut self.len }
     }
 
-    /// Runs the stages that need the current meshlet over the fragments added since the last call.
+    /// Interpolates the current meshlet's attributes at the fragments added since the last call.
     #[inline(always)]
     pub fn interpolate(&mut self, simd: S, surface: &Surface, lighting: &Lighting) {
-        let packets = self.interpolated..self.len.div_ceil(LANES);
-        if packets.is_empty() {
+        let new = self.interpolated..self.len.div_ceil(LANES);
+        if new.is_empty() {
             return;
         }
         // Repeating the last fragment fills its packet with valid work.
         let places: &mut [i32] = bytemuck::cast_slice_mut(&mut self.places);
         ints(simd, places[self.len - 1]).store_slice(&mut places[self.len..][..LANES]);
-        (self.len, self.interpolated) = (packets.end * LANES, packets.end);
+        self.len = new.end * LANES;
+        self.interpolated = new.end;
 
-        let Self { places, batch, fragments, uvs, rays, .. } = self;
-        for (fragments, places) in fragments[packets.clone()].iter_mut().zip(&places[packets.clone()]) {
-            fragments.ray = rays.at(places.load(simd));
+        let Self { places, packets, fragments, uvs, rays, .. } = self;
+        for (fragments, places) in fragments[new.clone()].iter_mut().zip(&places[new.clone()]) {
+            fragments.point.ray = rays.at(places.load(simd));
         }
-        batch.begin(simd, places, packets, self.method != Method::Small);
-        let source = &Interpolator { surface, tables: &self.tables, rays: *rays, fitted: &self.fitted };
+        packets.begin(simd, places, new, self.method != Method::Corners && self.shortcuts.uniform_packets);
+        let source = &Corners { surface, cache: &self.cache, rays: *rays, uniforms: &self.uniforms };
         if self.method == Method::Planes {
-            batch.find_triangles(simd, places);
-            return self.planes.run(simd, source, !self.light_known, batch, fragments, uvs);
+            packets.find_triangles(simd, places);
+            return self.planes.interpolate(simd, source, packets, fragments, uvs);
         }
-        source.run(simd, places, batch, fragments, uvs);
+        source.interpolate(simd, places, packets, fragments, uvs);
         if surface.shading == Shading::Gouraud {
-            self.gouraud.light(simd, source, lighting, batch, fragments, &mut self.lookups);
+            self.gouraud.shade(simd, source, lighting, packets, fragments, &mut self.lookups);
         }
     }
 
-    /// Runs the remaining stages, and empties the batch.
+    /// Runs the draw's stages, and empties the batch.
     #[inline(always)]
     pub fn finish(&mut self, simd: S, surface: &Surface, lighting: &Lighting) {
         let count = std::mem::take(&mut self.interpolated);
-        (self.len, self.output.packets) = (0, count);
-        let (material, effects) = (surface.material, surface.material.effects.as_deref());
-        let batch = &mut Textured {
+        self.len = 0;
+        let Self { output, rays, is_unshadowed, .. } = self;
+        output.packets = count;
+        let batch = &mut Batch {
             fragments: &mut self.fragments[..count],
             uvs: &self.uvs[..count],
             lookups: &mut self.lookups,
         };
-        // A plain surface has one base colour, which only the last stage needs.
-        let plain = !(self.tables.has_colors
-            || material.needs_uvs()
-            || effects.is_some()
-            || surface.shading == Shading::Pbr
-            || lighting.inspection.is_some());
-        if !plain {
-            batch.color(simd, surface, self.tables.has_colors);
-        }
-        if let Some(effects) = effects.filter(|_| surface.bends_normals()) {
-            effects.normal_map.iter().for_each(|(map, strength)| batch.normal_map(simd, map, *strength));
-            effects.bump_map.iter().for_each(|(map, height)| batch.bump_map(simd, map, *height));
-        }
-        if let Some(inspection) = lighting.inspection.filter(|_| !surface.overlay) {
-            return self.inspect(simd, inspection, surface, lighting, count);
-        }
-        if effects.is_some_and(|effects| effects.shadow_only) {
-            shadow::keep_only_shadows(simd, lighting, batch.fragments);
-        }
-        if surface.has_normals() && surface.shading != Shading::Gouraud && !self.light_known {
-            self.light_known = self.survey.evenly_lit && count == BATCH_PACKETS;
-            let sums = &mut lighting::Sums::new(simd, lighting.ambient);
-            lighting::begin(
-                simd,
-                surface,
-                batch.fragments,
-                #[inline(always)]
-                |fragments| self.rays.to_eye(fragments.ray),
-            );
-            if surface.shading == Shading::Pbr {
-                sums.complete(surface, batch.fragments);
-                pbr::begin(simd, surface, lighting, batch);
-            }
-            for light in lighting.lights.iter().filter(|light| surface.is_lit() && light.power != Vec3::ZERO)
-            {
-                let filtered = light.is_filtered() && !self.survey.unshadowed;
-                let facing = lighting::facing(simd, light, filtered, batch.fragments);
-                if filtered {
-                    beam::find_arriving(simd, lighting, light, facing, batch.fragments, batch.lookups);
+        for stage in self.stages.list() {
+            match stage {
+                Stage::BaseColor => base_color(simd, surface, batch),
+                Stage::NormalMaps => normal_maps(simd, surface, batch),
+                Stage::ShadowCatcher => catch_shadows(simd, lighting, batch.fragments),
+                Stage::ViewDirection => rays.view_directions(simd, batch.fragments),
+                Stage::BlinnPhong => shade_blinn_phong(simd, surface, lighting, *is_unshadowed, batch),
+                Stage::Pbr => shade_pbr(simd, surface, lighting, *is_unshadowed, batch),
+                Stage::BakedLight => baked_light(simd, surface, batch),
+                Stage::Refraction => refract(simd, surface, lighting, batch),
+                Stage::Reflection => reflect(simd, surface, lighting, batch),
+                Stage::Mirror => mirror(simd, surface, lighting, batch),
+                Stage::WriteColor => output.write_colors(simd, surface, lighting.tone, batch.fragments),
+                Stage::WriteDebugView => {
+                    output.write_debug_view(simd, self.writes, surface, lighting, rays, batch.fragments)
                 }
-                lighting::add_light(simd, surface, light, filtered, facing, sums, batch.fragments);
+                Stage::WriteGeometry => output.write_geometry(simd, surface, lighting, rays, batch.fragments),
             }
-            sums.complete(surface, batch.fragments);
-        }
-        if let Some(effects) = effects {
-            batch.finish(simd, surface, effects);
-            surroundings::show(simd, surface, effects, lighting, batch.fragments, batch.lookups);
-        }
-        let tone = if surface.overlay { Tone::PLAIN } else { lighting.tone };
-        self.output.combine(simd, surface, tone, plain, batch.fragments);
-    }
-
-    #[simd]
-    #[inline(never)]
-    fn inspect(
-        &mut self,
-        _simd: S,
-        inspection: Inspection,
-        surface: &Surface,
-        lighting: &Lighting,
-        count: usize,
-    ) {
-        for (packet, fragments) in self.fragments[..count].iter().enumerate() {
-            self.output.store(
-                packet,
-                surface.blended,
-                inspect::colors(inspection, surface, lighting, fragments, self.rays.to_eye(fragments.ray)),
-            );
         }
     }
 
@@ -307,15 +265,15 @@ impl<S: Simd> Shader<S> {
         let count = std::mem::take(&mut self.len).div_ceil(LANES);
         self.output.packets = count;
         for (fragments, places) in self.fragments.iter_mut().zip(&self.places[..count]) {
-            fragments.to_eye = self.rays.to_eye(self.rays.at(places.load(simd)));
+            fragments.point.to_eye = self.rays.to_eye(self.rays.at(places.load(simd)));
         }
-        surroundings::look_at_sky(
+        sample_environment(
             simd,
             lighting,
             &self.fragments[..count],
             &mut self.lookups,
             #[inline(always)]
-            |fragments| -fragments.to_eye,
+            |fragments| -fragments.point.to_eye,
         );
         for (packet, texels) in self.lookups.texels[..count].iter().enumerate() {
             self.output.store(packet, false, Colors { rgb: lighting.tone.apply(texels.rgb), ..*texels });

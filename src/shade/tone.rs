@@ -29,14 +29,14 @@ impl Tone {
     pub const PLAIN: Self = Self::Mapped(1.0, ToneMap::Clamp);
 
     #[inline(always)]
-    pub(super) fn apply<S: Simd>(self, light: Vectors<S>) -> Vectors<S> {
+    pub(super) fn apply<S: Simd>(self, light: Vec3x16<S>) -> Vec3x16<S> {
         let light = light.max(0.0);
         match self {
             Self::PLAIN => light.min(1.0),
             Self::Unlimited => light,
             Self::Mapped(exposure, curve) => {
-                let Vectors { x, y, z } = (light * Vec3::splat(exposure)).min(1e6);
-                Vectors::new(curve.apply(x), curve.apply(y), curve.apply(z)).min(1.0)
+                let Vec3x16 { x, y, z } = (light * Vec3::splat(exposure)).min(1e6);
+                Vec3x16::new(curve.apply(x), curve.apply(y), curve.apply(z)).min(1.0)
             }
         }
     }

@@ -55,20 +55,20 @@ pub enum Chosen<'a> {
 
 impl Triples {
     #[inline(always)]
-    pub fn store<S: Simd>(&mut self, packet: usize, Vectors { x, y, z }: Vectors<S>) {
+    pub fn store<S: Simd>(&mut self, packet: usize, Vec3x16 { x, y, z }: Vec3x16<S>) {
         store_rows(&mut self.0[packet], [x, y, z, z]);
     }
 
     #[inline(always)]
-    pub fn lookup<S: Simd>(&self, simd: S, rows: Chosen) -> Vectors<S> {
+    pub fn lookup<S: Simd>(&self, simd: S, rows: Chosen) -> Vec3x16<S> {
         match rows {
             Chosen::Same(row) => {
                 let [x, y, z, _] = bytemuck::cast_ref::<_, [[f32; 4]; LONG_ROWS]>(&self.0)[row];
-                Vectors::new(floats(simd, x), floats(simd, y), floats(simd, z))
+                Vec3x16::new(floats(simd, x), floats(simd, y), floats(simd, z))
             }
             Chosen::Each(TripleRows(starts)) => {
                 let [x, y, z, _] = gather_at(simd, bytemuck::cast_slice(&self.0), starts);
-                Vectors::new(x, y, z)
+                Vec3x16::new(x, y, z)
             }
         }
     }

@@ -82,7 +82,8 @@ impl<S: Simd> FloatMath<S> for Floats<S> {
 
     #[inline(always)]
     fn atan2(self, x: Self) -> Self {
-        let (across, up) = (x.abs(), self.abs());
+        let across = x.abs();
+        let up = self.abs();
         let ratio = across.min(up) / across.max(up).max(f32::MIN_POSITIVE);
         let angle = ratio
             * (ratio * ratio).polynomial([

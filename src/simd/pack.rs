@@ -37,7 +37,8 @@ pub fn pack_where<S: Simd>(values: Ints<S>, chosen: Mask<S>, packed: &mut [i32; 
 #[cfg(target_arch = "x86_64")]
 #[inline(always)]
 fn pack_halves<S: Simd>(values: Ints<S>, [first, second]: [u8; 2], packed: &mut [i32; LANES]) {
-    let ((low, high), start) = (values.split(), packed.as_mut_ptr());
+    let (low, high) = values.split();
+    let start = packed.as_mut_ptr();
     assert!(level::is_avx2(values.simd));
     // SAFETY: the token proves that the CPU has AVX2, and the second half starts at lane 8 or before.
     unsafe {
@@ -87,12 +88,16 @@ static UNPACKS: Orders = orders().1;
 
 #[cfg(target_arch = "x86_64")]
 const fn orders() -> (Orders, Orders) {
-    let (mut packs, mut unpacks, mut k) = ([[0; 8]; 256], [[0; 8]; 256], 0_usize);
+    let mut packs = [[0; 8]; 256];
+    let mut unpacks = [[0; 8]; 256];
+    let mut k = 0_usize;
     while k < 256 * 8 {
-        let (lanes, lane) = (k / 8, k % 8);
+        let lanes = k / 8;
+        let lane = k % 8;
         if lanes >> lane & 1 == 1 {
             let place = (lanes & ((1 << lane) - 1)).count_ones() as usize;
-            (packs[lanes][place], unpacks[lanes][lane]) = (lane as u8, 0x80 | place as u8);
+            packs[lanes][place] = lane as u8;
+            unpacks[lanes][lane] = 0x80 | place as u8;
         }
         k += 1;
     }

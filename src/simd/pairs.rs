@@ -60,7 +60,8 @@ impl<S: Simd> Pairs<S> {
             // SAFETY: the token proves that the CPU has AVX-512.
             return Self(unsafe { _mm512_mulhrs_epi16(a.into(), b.into()) }.simd_into(a.simd));
         }
-        let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+        let (a_low, a_high) = a.split();
+        let (b_low, b_high) = b.split();
         Self(scaled_half(a_low, b_low).combine(scaled_half(a_high, b_high)).bitcast())
     }
 
@@ -96,7 +97,8 @@ fn scaled_half<S: Simd>(a: i16x16<S>, b: i16x16<S>) -> i16x16<S> {
         // SAFETY: the token proves that the CPU has AVX2.
         return unsafe { _mm256_mulhrs_epi16(a.into(), b.into()) }.simd_into(a.simd);
     }
-    let ((a_low, a_high), (b_low, b_high)) = (a.split(), b.split());
+    let (a_low, a_high) = a.split();
+    let (b_low, b_high) = b.split();
     scaled_quarter(a_low, b_low).combine(scaled_quarter(a_high, b_high))
 }
 
@@ -105,7 +107,9 @@ fn scaled_quarter<S: Simd>(a: i16x8<S>, b: i16x8<S>) -> i16x8<S> {
     // SAFETY: every x86-64 CPU has SSE2, and the token proves SSSE3 where that is used.
     #[cfg(target_arch = "x86_64")]
     return unsafe {
-        let (simd, a, b) = (a.simd, a.into(), b.into());
+        let simd = a.simd;
+        let a = a.into();
+        let b = b.into();
         if simd.level().as_sse4_2().is_some() {
             return _mm_mulhrs_epi16(a, b).simd_into(simd);
         }
@@ -127,11 +131,13 @@ mod tests {
     fn every_level_rounds_a_mix_to_the_nearest() {
         for level in SimdLevel::available() {
             dispatch!(level.level, simd => for share in (0..32_768).step_by(97) {
-                let (rising, falling) = (lane_numbers(simd) * 2_184, 32_767 - lane_numbers(simd) * 1_001);
+                let rising = lane_numbers(simd) * 2_184;
+                let falling = 32_767 - lane_numbers(simd) * 1_001;
                 let mixed = Pairs::new(rising, falling).lerp(Pairs::new(falling, rising), Pairs::splat(simd, share, share));
                 let exact = |from: i32, to: i32| (f64::from(from) + f64::from((to - from) * share) / 32_768.0 + 0.5).floor() as i32;
                 for lane in 0..LANES {
-                    let (up, down) = (rising[lane], falling[lane]);
+                    let up = rising[lane];
+                    let down = falling[lane];
                     assert_eq!(mixed.0[lane], exact(up, down) << 16 | exact(down, up));
                 }
             });

@@ -6,7 +6,9 @@ use std::arch::x86_64::*;
 use fearless_simd::{f32x4, f32x8, u32x16};
 
 #[cfg(target_arch = "x86_64")]
-use super::level::{is_avx2, is_avx512};
+use super::level::is_avx2;
+#[cfg(target_arch = "x86_64")]
+use super::level::is_avx512;
 use super::{prefetch::prefetch, *};
 
 /// Sixteen places in a slice, each with room for four words.
@@ -94,8 +96,12 @@ pub fn pick<S: Simd>(table: &FloatLanes, indices: Ints<S>) -> Floats<S> {
             return unsafe { _mm512_permutexvar_ps(indices.into(), table.load(simd).into()) }.simd_into(simd);
         }
         if is_avx2(simd) {
-            let ((first, second), (low, high)) = (table.load(simd).split(), indices.split());
-            let (first, second, low, high) = (first.into(), second.into(), low.into(), high.into());
+            let (first, second) = table.load(simd).split();
+            let (low, high) = indices.split();
+            let first = first.into();
+            let second = second.into();
+            let low = low.into();
+            let high = high.into();
             // SAFETY: the token proves that the CPU has AVX2.
             let [a, b, c, d] = unsafe {
                 let from_first =
@@ -150,7 +156,8 @@ pub(super) fn store_rows<S: Simd>(rows: &mut [FloatLanes; 4], columns: [Floats<S
 pub fn pick_quads<S: Simd>(rows: &[[f32; 4]; 8], indices: Ints<S>) -> [Floats<S>; 4] {
     #[cfg(target_arch = "x86_64")]
     if indices.simd.level().as_avx2().is_some() {
-        let (simd, (low, high)) = (indices.simd, indices.split());
+        let simd = indices.simd;
+        let (low, high) = indices.split();
         let mut columns = [floats(simd, 0.0); 4];
         for (k, picked) in columns.iter_mut().enumerate() {
             let column = f32x8::load_array(simd, std::array::from_fn(|row| rows[row][k]));
@@ -173,7 +180,10 @@ pub fn pick_quads<S: Simd>(rows: &[[f32; 4]; 8], indices: Ints<S>) -> [Floats<S>
 /// Quarter `j` of result `i` is quarter `i` of vector `j`, where a quarter is four lanes.
 #[inline(always)]
 pub fn transpose_quarters<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
-    let (a, b, c, d) = (quarters(a), quarters(b), quarters(c), quarters(d));
+    let a = quarters(a);
+    let b = quarters(b);
+    let c = quarters(c);
+    let d = quarters(d);
     [
         join([a[0], b[0], c[0], d[0]]),
         join([a[1], b[1], c[1], d[1]]),
@@ -185,8 +195,10 @@ pub fn transpose_quarters<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 
 /// Transposes the 4 x 4 matrix that the vectors form in each quarter.
 #[inline(always)]
 pub fn transpose_within_quarters<S: Simd>([a, b, c, d]: [Floats<S>; 4]) -> [Floats<S>; 4] {
-    let ((ac_low, ac_high), (bd_low, bd_high)) = (zip_within_quarters(a, c), zip_within_quarters(b, d));
-    let ((x, y), (z, w)) = (zip_within_quarters(ac_low, bd_low), zip_within_quarters(ac_high, bd_high));
+    let (ac_low, ac_high) = zip_within_quarters(a, c);
+    let (bd_low, bd_high) = zip_within_quarters(b, d);
+    let (x, y) = zip_within_quarters(ac_low, bd_low);
+    let (z, w) = zip_within_quarters(ac_high, bd_high);
     [x, y, z, w]
 }
 
@@ -202,11 +214,16 @@ fn zip_within_quarters<S: Simd>(a: Floats<S>, b: Floats<S>) -> (Floats<S>, Float
             return (low.simd_into(simd), high.simd_into(simd));
         }
         if is_avx2(simd) {
-            let ((a0, a1), (b0, b1)) = (a.split(), b.split());
-            let (a0, a1, b0, b1) = (a0.into(), a1.into(), b0.into(), b1.into());
+            let (a0, a1) = a.split();
+            let (b0, b1) = b.split();
+            let a0 = a0.into();
+            let a1 = a1.into();
+            let b0 = b0.into();
+            let b1 = b1.into();
             // SAFETY: the token proves that the CPU has AVX2.
             let [low0, low1, high0, high1] = unsafe {
-                let (low0, high0) = (_mm256_unpacklo_ps(a0, b0), _mm256_unpackhi_ps(a0, b0));
+                let low0 = _mm256_unpacklo_ps(a0, b0);
+                let high0 = _mm256_unpackhi_ps(a0, b0);
                 [low0, _mm256_unpacklo_ps(a1, b1), high0, _mm256_unpackhi_ps(a1, b1)]
             };
             let low = f32x8::simd_from(simd, low0).combine(f32x8::simd_from(simd, low1));
@@ -223,7 +240,8 @@ fn zip_within_quarters<S: Simd>(a: Floats<S>, b: Floats<S>) -> (Floats<S>, Float
 #[inline(always)]
 pub(super) fn quarters<S: Simd>(vector: Floats<S>) -> [f32x4<S>; 4] {
     let (low, high): (f32x8<S>, f32x8<S>) = vector.split();
-    let ((a, b), (c, d)) = (low.split(), high.split());
+    let (a, b) = low.split();
+    let (c, d) = high.split();
     [a, b, c, d]
 }
 

@@ -82,16 +82,16 @@ impl Table {
 
     /// The first three columns at three rows, mixed by the weights of the second and third.
     #[inline(always)]
-    pub fn mix<S: Simd>(&self, [a, b, c]: [Rows<S>; 3], second: Floats<S>, third: Floats<S>) -> Vectors<S> {
+    pub fn mix<S: Simd>(&self, [a, b, c]: [Rows<S>; 3], second: Floats<S>, third: Floats<S>) -> Vec3x16<S> {
         let first = self.vectors(second.simd, a);
         let partial = first + (self.vectors(second.simd, b) - first) * second;
         partial + (self.vectors(second.simd, c) - first) * third
     }
 
     #[inline(always)]
-    fn vectors<S: Simd>(&self, simd: S, rows: Rows<S>) -> Vectors<S> {
+    fn vectors<S: Simd>(&self, simd: S, rows: Rows<S>) -> Vec3x16<S> {
         let [x, y, z, _] = self.lookup(simd, rows);
-        Vectors::new(x, y, z)
+        Vec3x16::new(x, y, z)
     }
 }
 

@@ -8,13 +8,13 @@ use super::*;
 
 /// Sixteen three-component vectors.
 #[derive(Clone, Copy)]
-pub struct Vectors<S: Simd> {
+pub struct Vec3x16<S: Simd> {
     pub x: Floats<S>,
     pub y: Floats<S>,
     pub z: Floats<S>,
 }
 
-impl<S: Simd> Vectors<S> {
+impl<S: Simd> Vec3x16<S> {
     #[inline(always)]
     pub fn new(x: Floats<S>, y: Floats<S>, z: Floats<S>) -> Self {
         Self { x, y, z }
@@ -77,13 +77,13 @@ impl<S: Simd> Vectors<S> {
 
     /// `row · (x, y, z, 1)`: one coordinate of a matrix product, or the distance to a plane.
     #[inline(always)]
-    pub fn apply(self, row: Vec4) -> Floats<S> {
+    pub fn dot_homogeneous(self, row: Vec4) -> Floats<S> {
         self.x * row.x + self.y * row.y + self.z * row.z + row.w
     }
 
     /// Transforms directions.
     #[inline(always)]
-    pub fn turned(self, matrix: &Mat3A) -> Self {
+    pub fn transform_vectors(self, matrix: &Mat3A) -> Self {
         let (a, b, c) = (matrix.x_axis, matrix.y_axis, matrix.z_axis);
         Self::new(
             self.x * a.x + self.y * b.x + self.z * c.x,
@@ -94,14 +94,14 @@ impl<S: Simd> Vectors<S> {
 
     /// Transforms points.
     #[inline(always)]
-    pub fn moved(self, transform: &Affine3A) -> Self {
-        self.turned(&transform.matrix3) + Vec3::from(transform.translation)
+    pub fn transform_points(self, transform: &Affine3A) -> Self {
+        self.transform_vectors(&transform.matrix3) + Vec3::from(transform.translation)
     }
 }
 
 macro_rules! componentwise {
     ($($operator:ident $method:ident for $other:ty),*) => {$(
-        impl<S: Simd> $operator<$other> for Vectors<S> {
+        impl<S: Simd> $operator<$other> for Vec3x16<S> {
             type Output = Self;
 
             #[inline(always)]
@@ -114,7 +114,7 @@ macro_rules! componentwise {
 componentwise!(Add add for Self, Sub sub for Self, Mul mul for Self);
 componentwise!(Add add for Vec3, Sub sub for Vec3, Mul mul for Vec3);
 
-impl<S: Simd> Mul<Floats<S>> for Vectors<S> {
+impl<S: Simd> Mul<Floats<S>> for Vec3x16<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -123,7 +123,7 @@ impl<S: Simd> Mul<Floats<S>> for Vectors<S> {
     }
 }
 
-impl<S: Simd> Neg for Vectors<S> {
+impl<S: Simd> Neg for Vec3x16<S> {
     type Output = Self;
 
     #[inline(always)]
@@ -132,7 +132,7 @@ impl<S: Simd> Neg for Vectors<S> {
     }
 }
 
-impl<S: Simd> AddAssign for Vectors<S> {
+impl<S: Simd> AddAssign for Vec3x16<S> {
     #[inline(always)]
     fn add_assign(&mut self, other: Self) {
         *self = *self + other;

@@ -4,7 +4,7 @@ use bevy_ecs::prelude::*;
 
 use crate::{
     ecs::*,
-    render::{Antialias, HiddenSurfaces::*},
+    render::{Antialias, HiddenSurfaces},
     scene::Playlist,
     shade::{DebugView, Shading},
 };
@@ -19,69 +19,93 @@ const SHADINGS: [Option<Shading>; 7] = [
     Some(Shading::Pbr),
 ];
 
-/// Applies the queued [`Actions`] to the camera, the settings, the clock and the choice of scene.
-pub fn input(world: &mut World) {
-    for turn in 0.. {
-        let Some(&action) = world.resource::<Actions>().0.get(turn) else { break };
-        apply(world, action);
+/// Loads the scene that the actions ask for. If it is faulty, the old one stays and the overlay says why.
+pub fn choose_scene(world: &mut World) {
+    let is_choice = |action: &Action| {
+        matches!(action, Action::ShowScene(_) | Action::StepScene(_) | Action::Reset | Action::Reseed)
+    };
+    while let Some(position) = world.resource::<Actions>().0.iter().position(is_choice) {
+        let action = world.resource_mut::<Actions>().0.remove(position);
+        let Some(outcome) = world
+            .try_resource_scope(|world, mut playlist: Mut<Playlist>| {
+                let index = chosen_scene(action, &mut playlist)?;
+                Some(playlist.show(index, world))
+            })
+            .flatten()
+        else {
+            continue;
+        };
+        if outcome.is_ok() {
+            // What came before was meant for the scene that has gone.
+            world
+                .resource_mut::<Actions>()
+                .0
+                .extract_if(..position, |action| *action != Action::ToggleHelp)
+                .for_each(drop);
+        }
+        world.resource_mut::<Overlay>().notice =
+            outcome.err().map(|error| error.to_string()).unwrap_or_default();
     }
-    world.resource_mut::<Actions>().0.clear();
 }
 
-fn apply(world: &mut World, action: Action) {
-    let size = world.resource::<Viewport>().0;
+fn chosen_scene(action: Action, playlist: &mut Playlist) -> Option<usize> {
+    let count = playlist.names().len();
+    if action == Action::Reseed {
+        playlist.reseed();
+    }
     match action {
-        Action::ShowScene(index) => switch(world, |_, count| (index < count).then_some(index)),
+        Action::ShowScene(index) => (index < count).then_some(index),
         Action::StepScene(step) => {
-            switch(
-                world,
-                |current, count| Some((current as isize + step).rem_euclid(count as isize) as usize),
-            )
+            Some((playlist.current() + step.rem_euclid(count as isize) as usize) % count)
         }
-        Action::Reset => switch(world, |current, _| Some(current)),
-        Action::Reseed => {
-            world.get_resource_mut::<Playlist>().into_iter().for_each(|mut playlist| playlist.reseed());
-            apply(world, Action::Reset);
+        _ => Some(playlist.current()),
+    }
+}
+
+pub fn steer_camera(actions: Res<Actions>, viewport: Res<Viewport>, mut camera: ResMut<Camera>) {
+    for &action in &actions.0 {
+        match action {
+            Action::Orbit(degrees) => camera.orbit(degrees),
+            Action::Pan(pixels) => camera.pan(pixels, viewport.0),
+            Action::Zoom(factor) => camera.zoom(factor),
+            Action::ToggleProjection => camera.toggle_projection(viewport.0),
+            _ => {}
         }
-        Action::Orbit(degrees) => world.resource_mut::<Camera>().orbit(degrees),
-        Action::Pan(pixels) => world.resource_mut::<Camera>().pan(pixels, size),
-        Action::Zoom(factor) => world.resource_mut::<Camera>().zoom(factor),
-        Action::ToggleProjection => world.resource_mut::<Camera>().toggle_projection(size),
-        Action::CycleShading => cycle(&mut world.resource_mut::<SceneSettings>().0.shading, &SHADINGS),
-        Action::CycleCulling => {
-            cycle(&mut world.resource_mut::<SceneSettings>().0.cull, &[None, Some(false), Some(true)])
+    }
+}
+
+/// Carries out the actions that are left, and empties their queue.
+pub fn change_settings(
+    mut actions: ResMut<Actions>,
+    mut settings: ResMut<SceneSettings>,
+    mut clock: ResMut<Clock>,
+    mut overlay: ResMut<Overlay>,
+) {
+    for action in actions.0.drain(..) {
+        let settings = &mut settings.0;
+        match action {
+            Action::CycleShading => cycle(&mut settings.shading, &SHADINGS),
+            Action::CycleCulling => cycle(&mut settings.cull, &[None, Some(false), Some(true)]),
+            Action::CycleAntialias => {
+                cycle(&mut settings.antialias, &[Antialias::Off, Antialias::Msaa4, Antialias::Ssaa4])
+            }
+            Action::CycleHiddenSurfaces => cycle(
+                &mut settings.hidden_surfaces,
+                &[HiddenSurfaces::DepthBuffer, HiddenSurfaces::Painter, HiddenSurfaces::FileOrder],
+            ),
+            Action::CycleDebugView => cycle(
+                &mut settings.debug_view,
+                &[None, Some(DebugView::Depth), Some(DebugView::Normals), Some(DebugView::Overdraw)],
+            ),
+            Action::ToggleShadows => settings.shadows ^= true,
+            Action::TogglePause => clock.paused ^= true,
+            Action::ToggleHelp => overlay.show_help ^= true,
+            _ => {}
         }
-        Action::CycleAntialias => cycle(
-            &mut world.resource_mut::<SceneSettings>().0.antialias,
-            &[Antialias::Off, Antialias::Msaa4, Antialias::Ssaa4],
-        ),
-        Action::CycleHiddenSurfaces => cycle(
-            &mut world.resource_mut::<SceneSettings>().0.hidden_surfaces,
-            &[DepthBuffer, Painter, FileOrder],
-        ),
-        Action::CycleDebugView => cycle(
-            &mut world.resource_mut::<SceneSettings>().0.debug_view,
-            &[None, Some(DebugView::Depth), Some(DebugView::Normals), Some(DebugView::Overdraw)],
-        ),
-        Action::ToggleShadows => world.resource_mut::<SceneSettings>().0.shadows ^= true,
-        Action::TogglePause => world.resource_mut::<Clock>().paused ^= true,
-        Action::ToggleHelp => world.resource_mut::<Overlay>().show_help ^= true,
     }
 }
 
 fn cycle<T: Copy + PartialEq>(value: &mut T, choices: &[T]) {
     let next = choices.iter().position(|choice| choice == value).map_or(0, |current| current + 1);
     *value = choices[next % choices.len()];
-}
-
-/// Shows the scene that `pick` chooses from the current index and the number of scenes. If that
-/// scene is faulty, the old one stays and the overlay says why.
-fn switch(world: &mut World, pick: impl Fn(usize, usize) -> Option<usize>) {
-    world.try_resource_scope(|world, mut playlist: Mut<Playlist>| {
-        if let Some(index) = pick(playlist.current(), playlist.names().len()) {
-            let outcome = playlist.show(index, world);
-            world.resource_mut::<Overlay>().notice =
-                outcome.err().map(|error| error.to_string()).unwrap_or_default();
-        }
-    });
 }

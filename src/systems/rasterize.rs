@@ -3,19 +3,18 @@
 use bevy_ecs::prelude::*;
 use rayon::prelude::*;
 
-use super::SHARED_FROM;
+use super::PARALLEL_FROM;
 use crate::{
     ecs::*,
     render::{Draw, Frame},
-    shade::{AlphaTest, Inspection, Material},
+    shade::{AlphaTest, Material},
 };
 
 /// The memory of the last frame's draws. It is empty between frames, when nothing can be borrowed.
 #[derive(Default)]
 pub struct Spare(Vec<Draw<'static>>);
 
-/// Draws every pass of the [`DrawLists`], the last into the [`FrameBuffer`].
-pub fn rasterize(
+pub fn draw_passes(
     meshes: Query<(&Mesh, &Material, &GlobalTransform)>,
     (lists, settings): (Res<DrawLists>, Res<SceneSettings>),
     mut rasterizer: ResMut<Rasterizer>,
@@ -24,49 +23,38 @@ pub fn rasterize(
     mut spare: Local<Spare>,
 ) {
     let mut draws = emptied(std::mem::take(&mut spare.0));
-    draws.par_extend(lists.entries.par_iter().with_min_len(SHARED_FROM).map(
-        |&DrawEntry { entity, blended, turn, overlay, shown, first_turn, captured, .. }| {
+    draws.par_extend(lists.entries.par_iter().with_min_len(PARALLEL_FROM).map(
+        |&DrawEntry { entity, blended, sort_key, overlay, shown, first_paint_order, captured, .. }| {
             let (mesh, material, global) =
                 meshes.get(entity).expect("a mesh must not be removed between cull and rasterize");
-            let turns = first_turn.map(|first| &lists.turns[first..]);
+            let paint_order = first_paint_order.map(|first| &lists.paint_order[first..]);
             Draw {
                 geometry: &mesh.0,
                 material,
                 world_from_model: &global.world_from_model,
                 blended,
                 cutout: material.cutout.map(AlphaTest::filtered),
-                turn,
+                sort_key,
                 overlay,
                 shown,
-                turns,
+                paint_order,
                 captured,
             }
         },
     ));
-    rasterizer.0.render(&frame_of(&settings, &lists, &draws), &mut frame_buffer.0);
-    if survey.depths || survey.normals {
-        let Survey { depths, normals, least_alpha, size, distances, directions, entities } = &mut *survey;
-        *size = frame_buffer.0.size();
-        entities.clear();
-        entities.extend(lists.entries[lists.camera_draws()].iter().map(|entry| entry.entity));
-        for draw in &mut draws {
-            // Edges that are drawn over a mesh are not part of it, and neither is its ground shadow.
-            let shadow_only = draw.material.effects.as_ref().is_some_and(|effects| effects.shadow_only);
-            if draw.overlay || draw.material.is_dressing || shadow_only {
-                draw.shown = 0;
-            }
-            if std::mem::take(&mut draw.blended) {
-                draw.cutout = draw.cutout.or(Some(AlphaTest { threshold: *least_alpha, unfiltered: true }));
-            }
-        }
-        let frame = frame_of(&settings, &lists, &draws);
-        for (wanted, inspection, numbers) in
-            [(*depths, Inspection::Distances, distances), (*normals, Inspection::Normals, directions)]
-        {
-            if wanted {
-                rasterizer.0.measure(&frame, inspection, numbers);
-            }
-        }
+    let renderer = &mut rasterizer.0;
+    let frame = frame_of(&settings, &lists, &draws);
+    let is_surveyed = survey.depths || survey.normals;
+    let shares_visibility = is_surveyed && renderer.shares_visibility(&frame);
+    if is_surveyed {
+        survey.gbuffer.has_normals = survey.normals;
+        survey.entities.clear();
+        survey.entities.extend(lists.entries[lists.camera_draws()].iter().map(|entry| entry.entity));
+    }
+    renderer.render(&frame, &mut frame_buffer.0, shares_visibility.then_some(&mut survey.gbuffer));
+    if is_surveyed && !shares_visibility {
+        draws[lists.camera_draws()].iter_mut().for_each(|draw| draw.solidify(survey.least_alpha));
+        renderer.geometry_pass(&frame_of(&settings, &lists, &draws), &mut survey.gbuffer);
     }
     spare.0 = emptied(draws);
 }

@@ -9,20 +9,20 @@ use crate::{
     ecs::{DrawEntry, GlobalTransform},
     geometry::{Bounds, Geometry},
     limits,
-    render::{Purpose, View},
-    shade::{CaptureKind, Captured, Effects},
+    render::{PassKind, View},
+    shade::{CaptureKind, CaptureSlots, Effects},
 };
 
 /// Facing mirrors multiply views without end, so a frame has at most this many of them, and this
-/// many probes.
+/// many cube maps.
 const MAX_VIEWS: usize = 96;
-const MAX_PROBES: usize = 16;
+const MAX_CUBE_MAPS: usize = 16;
 
 /// A view that has yet to be culled.
 pub struct Request {
-    pub purpose: Purpose,
+    pub kind: PassKind,
     pub view: View,
-    /// How many mirrors lie between it and the camera. A probe's view asks for no others.
+    /// How many mirrors lie between it and the camera. A cube map's view asks for no others.
     bounces: Option<u32>,
     /// The mesh that will show it.
     owner: Option<Entity>,
@@ -31,8 +31,8 @@ pub struct Request {
 }
 
 impl Request {
-    pub fn new(purpose: Purpose, view: View) -> Self {
-        Self { purpose, view, bounces: Some(0), owner: None, behind: None }
+    pub fn new(kind: PassKind, view: View) -> Self {
+        Self { kind, view, bounces: Some(0), owner: None, behind: None }
     }
 
     /// Whether a mesh belongs in this view. `glass` is its distance, if it is glass itself.
@@ -49,23 +49,24 @@ impl Request {
 pub struct Reflections {
     views: VecDeque<Request>,
     /// These come last, so that they are drawn first and every other view can show them.
-    probe_faces: Vec<Request>,
-    probes: Vec<(Entity, u16)>,
+    cube_faces: Vec<Request>,
+    cube_maps: Vec<(Entity, u16)>,
     pixels_left: u64,
     mirror_depth: u32,
 }
 
 impl Reflections {
     pub fn begin(&mut self, camera: Request, mirror_depth: u32) {
-        (self.pixels_left, self.mirror_depth) =
-            (limits::REFLECTED_PICTURES * camera.view.lens.size.as_u64vec2().element_product(), mirror_depth);
-        self.probes.clear();
+        self.pixels_left =
+            limits::REFLECTED_PICTURES * camera.view.projection.size.as_u64vec2().element_product();
+        self.mirror_depth = mirror_depth;
+        self.cube_maps.clear();
         self.views.push_back(camera);
     }
 
     /// Nearer bounces come first, so it is the deepest that miss out when the budget ends.
     pub fn next(&mut self) -> Option<Request> {
-        self.views.pop_front().or_else(|| self.probe_faces.pop())
+        self.views.pop_front().or_else(|| self.cube_faces.pop())
     }
 
     /// Asks for the views that one mesh shows in `parent`.
@@ -77,77 +78,79 @@ impl Reflections {
         effects: &Effects,
         global: &GlobalTransform,
         captures: &mut Vec<CaptureKind>,
-    ) -> Captured {
-        let (mut captured, owner) = (Captured::default(), Some(entry.entity));
+    ) -> CaptureSlots {
+        let mut captured = CaptureSlots::default();
+        let owner = Some(entry.entity);
         let Some(bounces) = parent.bounces else { return captured };
-        let (bounds, view_from_model) =
-            (geometry.bounds(), parent.view.view_from_world * global.world_from_model);
+        let bounds = geometry.bounds();
+        let view_from_model = parent.view.view_from_world * global.world_from_model;
         // Unlike the box in the world, this does not change as the mesh turns.
         let radius = (0..3)
             .map(|axis| view_from_model.matrix3.col(axis).length() * bounds.half_size()[axis])
             .fold(0.0, f32::max);
         let around = |margin: f32| parent.view.around(&bounds, &global.world_from_model, margin);
-        let picture_height = parent.view.lens.size.y as f32;
+        let picture_height = parent.view.projection.size.y as f32;
 
         if effects.mirror > 0.0
             && bounces < self.mirror_depth
             && let Some(view) = around(if effects.bends_normals() { 0.05 * picture_height } else { 2.0 })
-            && let Some(plane) = geometry.facing_plane(&view_from_model, view.lens.perspective)
+            && let Some(plane) = geometry.facing_plane(&view_from_model, view.projection.perspective)
         {
             let request = Request {
                 bounces: Some(bounces + 1),
                 owner,
-                ..Request::new(Purpose::Picture, view.mirrored(plane))
+                ..Request::new(PassKind::Picture, view.mirrored(plane))
             };
-            captured.mirror = self.add(request, CaptureKind::Mirror { lens: view.lens, plane }, captures);
+            captured.mirror =
+                self.add(request, CaptureKind::Mirror { projection: view.projection, plane }, captures);
         }
         if effects.refraction.is_some()
             && let Some(view) = around(0.04 * picture_height + 2.0)
         {
             let behind = Some((bounds.reach(Mat4::from(view_from_model).row(2)), entry.distance));
             let request =
-                Request { bounces: Some(bounces), owner, behind, ..Request::new(Purpose::Picture, view) };
+                Request { bounces: Some(bounces), owner, behind, ..Request::new(PassKind::Picture, view) };
             captured.behind = self.add(
                 request,
-                CaptureKind::Behind { lens: view.lens, ray_length: effects.ray_length(radius) },
+                CaptureKind::Behind { projection: view.projection, ray_length: effects.ray_length(radius) },
                 captures,
             );
         }
         if effects.reflectivity > 0.0 && !effects.sky_only {
-            captured.probe = self.probe(entry.entity, global.bounds.center(), radius, captures);
+            captured.cube_map = self.cube_map(entry.entity, global.bounds.center(), radius, captures);
         }
         captured
     }
 
     fn add(&mut self, request: Request, kind: CaptureKind, captures: &mut Vec<CaptureKind>) -> Option<u16> {
-        let pixels = request.view.lens.size.as_u64vec2().element_product();
+        let pixels = request.view.projection.size.as_u64vec2().element_product();
         self.pixels_left = self.pixels_left.checked_sub(pixels).filter(|_| captures.len() < MAX_VIEWS)?;
         let capture = captures.len() as u16;
         captures.push(kind);
-        self.views.push_back(Request { purpose: Purpose::Capture { capture, face: None }, ..request });
+        self.views.push_back(Request { kind: PassKind::Capture { capture, face: None }, ..request });
         Some(capture)
     }
 
-    /// A probe does not depend on the viewer, so all views share it.
-    fn probe(
+    /// A cube map does not depend on the viewer, so all views share it.
+    fn cube_map(
         &mut self,
         owner: Entity,
         center: Vec3,
         radius: f32,
         captures: &mut Vec<CaptureKind>,
     ) -> Option<u16> {
-        let known = self.probes.iter().find(|probe| probe.0 == owner).map(|probe| probe.1);
-        if known.is_some() || self.probes.len() == MAX_PROBES || radius <= 0.0 {
+        let known = self.cube_maps.iter().find(|known| known.0 == owner).map(|known| known.1);
+        if known.is_some() || self.cube_maps.len() == MAX_CUBE_MAPS || radius <= 0.0 {
             return known;
         }
         let capture = captures.len() as u16;
-        captures.push(CaptureKind::Probe { center, radius });
-        self.probes.push((owner, capture));
-        self.probe_faces.extend(View::cube_faces(center, radius * 1e-3).into_iter().zip(0..).map(
+        captures.push(CaptureKind::CubeMap { center, radius });
+        self.cube_maps.push((owner, capture));
+        self.cube_faces.extend(View::cube_faces(center, radius * 1e-3).into_iter().zip(0..).map(
             |(view, face)| Request {
                 bounces: None,
                 owner: Some(owner),
-                ..Request::new(Purpose::Capture { capture, face: Some(face) }, view)
+                ..Request::new(PassKind::Capture { capture, face: Some(face) }, view)
             },
         ));
         Some(capture)

@@ -42,10 +42,10 @@ impl ColorSpace {
 
     /// Turns colours from 0 up into 8-bit display values, and packs them with an alpha byte.
     #[inline(always)]
-    pub(crate) fn encode<S: Simd>(self, Vectors { x, y, z }: Vectors<S>, alpha: Ints<S>) -> Ints<S> {
+    pub(crate) fn encode<S: Simd>(self, Vec3x16 { x, y, z }: Vec3x16<S>, alpha: Ints<S>) -> Ints<S> {
         let display = match self {
-            Self::Linear => Vectors::new(encode_srgb(x), encode_srgb(y), encode_srgb(z)),
-            Self::Display => Vectors::new(x, y, z).min(1.0) * Vec3::splat(255.0) + Vec3::splat(0.5),
+            Self::Linear => Vec3x16::new(encode_srgb(x), encode_srgb(y), encode_srgb(z)),
+            Self::Display => Vec3x16::new(x, y, z).min(1.0) * Vec3::splat(255.0) + Vec3::splat(0.5),
         };
         display.x.to_int::<Ints<S>>()
             | display.y.to_int::<Ints<S>>() << 8
@@ -86,7 +86,7 @@ mod tests {
     use super::*;
 
     fn encode(linear: f32) -> i32 {
-        dispatch!(SimdLevel::default().level, simd => ColorSpace::Linear.encode(Vectors::splat(simd, Vec3::X * linear), ints(simd, 0))[0])
+        dispatch!(SimdLevel::default().level, simd => ColorSpace::Linear.encode(Vec3x16::splat(simd, Vec3::X * linear), ints(simd, 0))[0])
     }
 
     #[test]

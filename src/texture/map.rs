@@ -36,7 +36,8 @@ impl Wrap {
     /// The derivative of [`Wrap::fold`].
     #[inline(always)]
     pub(crate) fn slope<S: Simd>(self, coordinate: Floats<S>) -> Floats<S> {
-        let (zero, one) = (floats(coordinate.simd, 0.0), floats(coordinate.simd, 1.0));
+        let zero = floats(coordinate.simd, 0.0);
+        let one = floats(coordinate.simd, 1.0);
         match self {
             Self::Repeat => one,
             Self::Clamp | Self::Border => coordinate.simd_eq(coordinate.saturate()).select(one, zero),
@@ -73,7 +74,11 @@ pub struct Map {
 impl Map {
     /// A repeating, trilinear map with the mesh's own coordinates.
     pub fn new(texture: impl Into<Arc<Texture>>) -> Self {
-        let (wrap, filter) = Default::default();
-        Self { texture: texture.into(), transform: Affine2::IDENTITY, wrap, filter }
+        Self {
+            texture: texture.into(),
+            transform: Affine2::IDENTITY,
+            wrap: Default::default(),
+            filter: Filter::default(),
+        }
     }
 }

@@ -11,7 +11,9 @@ use std::{
 use glam::{UVec2, Vec2, Vec4};
 use rayon::prelude::*;
 
-use super::texel::{self, Format, Texel};
+use super::texel::{
+    Format, Texel, {self},
+};
 use crate::simd::*;
 
 /// A strip's row is one cache line: this many texels, and a copy of the next strip's first.
@@ -116,7 +118,9 @@ impl Texture {
         let stride = size.x as usize + 2;
         self.levels.clear();
         self.levels.push(Level { start: 0, size });
-        (self.starts, self.stride, self.format) = (FloatLanes::default(), Some(stride), Format::Float);
+        self.starts = FloatLanes::default();
+        self.stride = Some(stride);
+        self.format = Format::Float;
         let needed = (stride * (size.y as usize + 2)).div_ceil(STRIP + 1);
         self.lines.make_room(needed);
         (&mut self.lines.get_mut()[stride + 1..], stride)
@@ -147,7 +151,8 @@ impl Texture {
     ) -> Ints<S> {
         let Some(stride) = self.stride else {
             // This divides by 7 for all x below 43,690.
-            let (strip, jump) = ((x * 18_725) >> 17, (height << 3) + (2 * 8 - STRIP as i32));
+            let strip = (x * 18_725) >> 17;
+            let jump = (height << 3) + (2 * 8 - STRIP as i32);
             return (pick(&self.starts, level).bitcast::<Ints<S>>() + (y << 3) + x + strip * jump) << 1;
         };
         (y * stride as i32 + x) << 1
@@ -156,7 +161,8 @@ impl Texture {
     /// How much red rises from one texel to the next, so that a bump map needs one lookup, not four.
     /// Texels have no sign, so the rise along u is red minus blue, and along v green minus blue.
     pub(crate) fn slopes(&self) -> &Arc<Self> {
-        let (level, size) = (self.levels[0], self.size());
+        let level = self.levels[0];
+        let size = self.size();
         let height = |x: u32, y: u32| self.texel(level, UVec2::new(x, y) % size).x;
         if let Some(slopes) = self.slopes.get() {
             return slopes;
@@ -179,7 +185,8 @@ impl Texture {
 
     /// One clamped lookup in the full-size level, for work at load time. `at` is from the top left.
     pub(super) fn bilinear(&self, at: Vec2) -> Vec4 {
-        let (level, last) = (self.levels[0], self.size() - 1);
+        let level = self.levels[0];
+        let last = self.size() - 1;
         let place = (at * level.size.as_vec2() - 0.5).clamp(Vec2::ZERO, last.as_vec2());
         let texel = |x, y| self.texel(level, (place.as_uvec2() + UVec2::new(x, y)).min(last));
         let row = |y| texel(0, y).lerp(texel(1, y), place.x.fract());
@@ -247,7 +254,8 @@ fn fill(rows: &mut [Row], size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) 
             }
         }
         for strip in rows.chunks_mut(height + 2) {
-            (strip[0], strip[height + 1]) = (strip[height], strip[1]);
+            strip[0] = strip[height];
+            strip[height + 1] = strip[1];
         }
     });
 }
@@ -255,7 +263,8 @@ fn fill(rows: &mut [Row], size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) 
 /// The first texel, in a row of `length`, under texel `index` of the next level, and the shares of
 /// it and its successors. In a row of odd length, a texel covers parts of three.
 fn box_filter(index: u32, length: u32) -> (usize, [f32; 3]) {
-    let (at, half) = (index as f32, (length / 2) as f32);
+    let at = index as f32;
+    let half = (length / 2) as f32;
     let shares = match length {
         1 => [1.0, 0.0, 0.0],
         _ if length.is_multiple_of(2) => [0.5, 0.5, 0.0],

@@ -70,7 +70,8 @@ fn bricks(at: Vec2) -> (Vec3, f32) {
     let along = at.x * 4.0 + course * 0.5;
     let to_edge = |fraction: f32| 0.5 - (fraction - 0.5).abs();
     let to_joint = (2.0 * to_edge(along.fract())).min(to_edge((at.y * 8.0).fract()));
-    let (grain, brick) = (grain(at, 16), smooth_step((to_joint - 0.04) / 0.08));
+    let grain = grain(at, 16);
+    let brick = smooth_step((to_joint - 0.04) / 0.08);
     let firing = random(along as u32 % 4, course as u32);
     let clay = Vec3::new(0.58, 0.25, 0.18).lerp(Vec3::new(0.76, 0.44, 0.3), firing);
     let color = Vec3::new(0.72, 0.7, 0.65).lerp(clay, smooth_step(brick * 3.0));
@@ -80,25 +81,32 @@ fn bricks(at: Vec2) -> (Vec3, f32) {
 /// Colour and height of cells around scattered points (Worley, "A Cellular Texture Basis Function").
 fn stones(at: Vec2) -> (Vec3, f32) {
     const CELLS: u32 = 6;
-    let (place, mut nearest, mut second, mut tint) = (at * CELLS as f32, f32::MAX, f32::MAX, 0.0);
+    let place = at * CELLS as f32;
+    let mut nearest = f32::MAX;
+    let mut second = f32::MAX;
+    let mut tint = 0.0;
     for neighbour in 0..9 {
         let cell = place.floor() + Vec2::new((neighbour % 3) as f32, (neighbour / 3) as f32) - 1.0;
         let UVec2 { x, y } = (cell + CELLS as f32).as_uvec2() % CELLS;
         let distance = place.distance(cell + 0.15 + 0.7 * Vec2::new(random(x, y), random(x + 99, y)));
         if distance < nearest {
-            (second, nearest, tint) = (nearest, distance, random(x, y + 99));
+            second = nearest;
+            nearest = distance;
+            tint = random(x, y + 99);
         } else {
             second = second.min(distance);
         }
     }
-    let (grain, gap) = (grain(at, 16), second - nearest);
+    let grain = grain(at, 16);
+    let gap = second - nearest;
     let stone = Vec3::new(0.5, 0.52, 0.56).lerp(Vec3::new(0.74, 0.68, 0.58), tint);
     let color = Vec3::new(0.26, 0.24, 0.2).lerp(stone, smooth_step(gap * 7.0));
     (color * (0.78 + 0.4 * grain), 0.85 * smooth_step(gap * 2.2) + 0.15 * grain)
 }
 
 fn tiles(at: Vec2) -> Vec3 {
-    let (cell, within) = ((at * 4.0).as_uvec2(), (at * 4.0).fract());
+    let cell = (at * 4.0).as_uvec2();
+    let within = (at * 4.0).fract();
     let vein = (2.0 * grain(at + random(cell.x, cell.y), 4) - 1.0).abs().sqrt();
     let marble = match (cell.x + cell.y) % 2 {
         0 => Vec3::new(0.72, 0.69, 0.64).lerp(Vec3::new(0.92, 0.9, 0.85), vein),
@@ -111,7 +119,8 @@ fn tiles(at: Vec2) -> Vec3 {
 /// Four octaves of value noise in 0..1, the coarsest with `cells` cells across the texture.
 fn grain(at: Vec2, cells: u32) -> f32 {
     let octave = |cells: u32| {
-        let (cell, blend) = ((at * cells as f32).as_uvec2(), (at * cells as f32).fract().map(smooth_step));
+        let cell = (at * cells as f32).as_uvec2();
+        let blend = (at * cells as f32).fract().map(smooth_step);
         let corner =
             |x: u32, y: u32| random((cell.x + x) & (cells - 1), ((cell.y + y) & (cells - 1)) + cells);
         let row = |y| corner(0, y) + (corner(1, y) - corner(0, y)) * blend.x;

@@ -13,25 +13,25 @@ const MAX_TAPS: f32 = 8.0;
 
 /// Texture coordinates, and how they change from one pixel to the next.
 #[derive(Clone, Copy)]
-pub struct Coordinates<S: Simd> {
+pub struct TexCoords<S: Simd> {
     pub at: [Floats<S>; 2],
-    pub per_x: [Floats<S>; 2],
-    pub per_y: [Floats<S>; 2],
+    pub ddx: [Floats<S>; 2],
+    pub ddy: [Floats<S>; 2],
 }
 
-impl<S: Simd> Coordinates<S> {
+impl<S: Simd> TexCoords<S> {
     /// Coordinates that read the full-size level.
     #[inline(always)]
     pub fn sharp(u: Floats<S>, v: Floats<S>) -> Self {
         let zero = [floats(u.simd, 0.0); 2];
-        Self { at: [u, v], per_x: zero, per_y: zero }
+        Self { at: [u, v], ddx: zero, ddy: zero }
     }
 
     #[inline(always)]
     pub fn transformed(&self, transform: &Affine2) -> Self {
         let [u, v] = turn(self.at, transform);
         let at = [u + transform.translation.x, v + transform.translation.y];
-        Self { at, per_x: turn(self.per_x, transform), per_y: turn(self.per_y, transform) }
+        Self { at, ddx: turn(self.ddx, transform), ddy: turn(self.ddy, transform) }
     }
 }
 
@@ -81,7 +81,7 @@ impl<S: Simd> Sampler<S> {
         &mut self,
         simd: S,
         map: &Map,
-        places: &[Coordinates<S>],
+        places: &[TexCoords<S>],
         colors: &mut [Colors<S>],
     ) {
         let usual = map.filter == Filter::Trilinear && map.wrap == [Wrap::Repeat; 2];
@@ -91,7 +91,8 @@ impl<S: Simd> Sampler<S> {
                 false => self.address::<false>(simd, map, places, tap as f32),
             };
             for (level, &used) in levels.iter().enumerate().filter(|(_, used)| **used != 0) {
-                let (texture, add) = (&*map.texture, tap > 0 || level > 0);
+                let texture = &*map.texture;
+                let add = tap > 0 || level > 0;
                 match texture.format {
                     Format::Fixed => self.fetch::<ALPHA, true>(simd, texture, level, used, add, colors),
                     Format::Float => self.fetch::<ALPHA, false>(simd, texture, level, used, add, colors),
@@ -108,20 +109,27 @@ impl<S: Simd> Sampler<S> {
         &mut self,
         simd: S,
         map: &Map,
-        places: &[Coordinates<S>],
+        places: &[TexCoords<S>],
         number: f32,
     ) -> [u64; 2] {
         let (filter, wrap) =
             if USUAL { (Filter::Trilinear, [Wrap::Repeat; 2]) } else { (map.filter, map.wrap) };
-        let (texture, transformed, mut used) = (&*map.texture, map.transform != Affine2::IDENTITY, [0; 2]);
-        let (size, last_level) = (texture.size().as_vec2(), (texture.levels.len() - 1) as f32);
+        let texture = &*map.texture;
+        let transformed = map.transform != Affine2::IDENTITY;
+        let mut used = [0; 2];
+        let size = texture.size().as_vec2();
+        let last_level = (texture.levels.len() - 1) as f32;
         for (packet, (place, tap)) in places.iter().zip(&mut self.taps).enumerate() {
             let place = if transformed { place.transformed(&map.transform) } else { *place };
             let [mut u, mut v] = place.at;
 
             // The pixel's two sides, measured in texels and squared, choose the level.
-            let ([ux, vx], [uy, vy]) = (place.per_x, place.per_y);
-            let (ux, vx, uy, vy) = (ux * size.x, vx * size.y, uy * size.x, vy * size.y);
+            let [ux, vx] = place.ddx;
+            let [uy, vy] = place.ddy;
+            let ux = ux * size.x;
+            let vx = vx * size.y;
+            let uy = uy * size.x;
+            let vy = vy * size.y;
             let (across, down) = (ux * ux + vx * vx, uy * uy + vy * vy);
             let mut area = across.max(down);
             let mut weight = floats(simd, texture.format.scale());
@@ -132,9 +140,10 @@ impl<S: Simd> Sampler<S> {
                 if !active.any_true() {
                     continue;
                 }
-                let (longer, along) = (across.simd_gt(down), (number + 0.5) / taps - 0.5);
-                u += longer.select(place.per_x[0], place.per_y[0]) * along;
-                v += longer.select(place.per_x[1], place.per_y[1]) * along;
+                let longer = across.simd_gt(down);
+                let along = (number + 0.5) / taps - 0.5;
+                u += longer.select(place.ddx[0], place.ddy[0]) * along;
+                v += longer.select(place.ddx[1], place.ddy[1]) * along;
                 area = (area / (taps * taps)).max(across.min(down));
                 weight = active.select(weight / taps, floats(simd, 0.0));
             }
@@ -164,8 +173,8 @@ impl<S: Simd> Sampler<S> {
                 let Tap { at: [u, v], finer, .. } = self.taps[packet];
                 let level = finer + step as i32;
                 let [width, height] = texture.level_sizes(level);
-                let ((column, right), (row, down)) =
-                    (locate(u, width, wrap[0], filter), locate(v, height, wrap[1], filter));
+                let (column, right) = locate(u, width, wrap[0], filter);
+                let (row, down) = locate(v, height, wrap[1], filter);
                 let upper = Starts::new(words[0], texture.word_at(level, height, column, row));
                 footprints[packet] = Footprint { upper, shares: [right, down] };
             }
@@ -188,7 +197,8 @@ impl<S: Simd> Sampler<S> {
         add: bool,
         colors: &mut [Colors<S>],
     ) {
-        let (words, format) = (texture.words(), if FIXED { Format::Fixed } else { Format::Float });
+        let words = texture.words();
+        let format = if FIXED { Format::Fixed } else { Format::Float };
         for packet in packets(used) {
             let Footprint { upper, shares } = &self.footprints[level % 2][packet];
             let mut sum = format.mix(words, upper, *shares, self.taps[packet].weights[level % 2]);

@@ -22,7 +22,8 @@ impl Sky {
         // Spherical harmonics up to order 2 hold all that survives the cosine's blur (Ramamoorthi
         // and Hanrahan, 2001). Each weight is the harmonic's squared norm times its band's share.
         const WEIGHTS: [f32; 9] = [1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 0.9375];
-        let (mut gathered, mut total) = ([Vec3::ZERO; 9], 0.0);
+        let mut gathered = [Vec3::ZERO; 9];
+        let mut total = 0.0;
         for (at, color) in panorama.coarse_texels(128) {
             let direction = direction_at(at - Vec2::X * rotation / 360.0);
             let area = libm::sinf(at.y * PI);
@@ -69,12 +70,12 @@ impl Sky {
 
     /// The light that a white matt surface with these world normals gives back.
     #[inline(always)]
-    pub(crate) fn irradiance<S: Simd>(&self, normal: Vectors<S>) -> Vectors<S> {
+    pub(crate) fn irradiance<S: Simd>(&self, normal: Vec3x16<S>) -> Vec3x16<S> {
         let simd = normal.x.simd;
-        let mut sum = Vectors::splat(simd, Vec3::ZERO);
+        let mut sum = Vec3x16::splat(simd, Vec3::ZERO);
         for (&color, term) in self.gathered.iter().zip(terms(normal.x, normal.y, normal.z, floats(simd, 1.0)))
         {
-            sum += Vectors::splat(simd, color) * term;
+            sum += Vec3x16::splat(simd, color) * term;
         }
         sum.max(0.0)
     }
@@ -93,6 +94,7 @@ fn terms<T: Copy + std::ops::Mul<Output = T> + std::ops::Mul<f32, Output = T> + 
 
 /// The direction of a point of the panorama, given from its top left.
 fn direction_at(at: Vec2) -> Vec3 {
-    let (around, down) = (Vec2::from_angle((at.x - 0.5) * TAU), Vec2::from_angle(at.y * PI));
+    let around = Vec2::from_angle((at.x - 0.5) * TAU);
+    let down = Vec2::from_angle(at.y * PI);
     Vec3::new(around.y * down.y, down.x, -around.x * down.y)
 }

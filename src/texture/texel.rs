@@ -28,14 +28,14 @@ const BRIGHTEST: f32 = 16384.0;
 /// Sixteen colours with their alpha.
 #[derive(Clone, Copy)]
 pub struct Colors<S: Simd> {
-    pub rgb: Vectors<S>,
+    pub rgb: Vec3x16<S>,
     pub alpha: Floats<S>,
 }
 
 impl<S: Simd> Colors<S> {
     #[inline(always)]
     pub fn splat(simd: S, color: Vec4) -> Self {
-        Self { rgb: Vectors::splat(simd, color.truncate()), alpha: floats(simd, color.w) }
+        Self { rgb: Vec3x16::splat(simd, color.truncate()), alpha: floats(simd, color.w) }
     }
 
     /// Float texels, given as the bits of their two words, times `weight`, which must include [`SCALE`].
@@ -43,7 +43,7 @@ impl<S: Simd> Colors<S> {
     fn of_texels(first: Floats<S>, second: Floats<S>, weight: Floats<S>) -> Self {
         let (first, second) = (first.to_bits(), second.to_bits());
         // The low channel stays below the high one's last bit, so it needs no masking there.
-        let rgb = Vectors::new((first >> 4).bitcast(), (first << 16 >> 4).bitcast(), (second >> 4).bitcast());
+        let rgb = Vec3x16::new((first >> 4).bitcast(), (first << 16 >> 4).bitcast(), (second >> 4).bitcast());
         Self { rgb: rgb * weight, alpha: (second << 16 >> 4).bitcast::<Floats<S>>() * weight }
     }
 }
@@ -84,14 +84,16 @@ impl Format {
     ) -> Colors<S> {
         let simd = weight.simd;
         if self == Self::Float {
-            let (right, below) =
-                (right.to_float::<Floats<S>>() / 32_768.0, down.to_float::<Floats<S>>() / 32_768.0 * weight);
+            let right = right.to_float::<Floats<S>>() / 32_768.0;
+            let below = down.to_float::<Floats<S>>() / 32_768.0 * weight;
             return mix_row(gather_at(simd, upper, starts), weight - below, right)
                 + mix_row(gather_at(simd, lower, starts), below, right);
         }
         // Mixing the rows first leaves half as much to transpose.
-        let (mut rows, lower) = (load_quads(simd, upper, starts), load_quads(simd, lower, starts));
-        let (right, down) = (Pairs(right * 0x1_0001), (down * 0x1_0001).bitcast());
+        let mut rows = load_quads(simd, upper, starts);
+        let lower = load_quads(simd, lower, starts);
+        let right = Pairs(right * 0x1_0001);
+        let down = (down * 0x1_0001).bitcast();
         for ((row, lower), down) in rows.iter_mut().zip(&lower).zip(&transpose_within_quarters([down; 4])) {
             *row = Pairs(row.bitcast()).lerp(Pairs(lower.bitcast()), Pairs(down.bitcast())).0.bitcast();
         }
@@ -99,7 +101,7 @@ impl Format {
         let Pairs::<S>(first) = Pairs(a.bitcast()).lerp(Pairs(c.bitcast()), right);
         let Pairs::<S>(second) = Pairs(b.bitcast()).lerp(Pairs(d.bitcast()), right);
         let rgb =
-            Vectors::new((first >> 16).to_float(), (first & 0xffff).to_float(), (second >> 16).to_float());
+            Vec3x16::new((first >> 16).to_float(), (first & 0xffff).to_float(), (second >> 16).to_float());
         Colors { rgb: rgb * weight, alpha: (second & 0xffff).to_float::<Floats<S>>() * weight }
     }
 }
@@ -138,7 +140,8 @@ pub fn has_bright(texels: &[Texel]) -> bool {
 
 /// Whether each channel of these float texels is black, or from the darkest sRGB step to white.
 pub fn suit_fixed(texels: &[Texel]) -> bool {
-    let (black, usual) = (bits(0.0), bits(3e-4)..=bits(1.0));
+    let black = bits(0.0);
+    let usual = bits(3e-4)..=bits(1.0);
     bytemuck::cast_slice(texels)
         .iter()
         .fold(true, |all, channel: &u16| all & ((*channel == black) | usual.contains(channel)))
@@ -155,7 +158,7 @@ pub fn make_fixed(texels: &mut [Texel]) {
 
 /// [`pack`] for sixteen opaque colours: the bits of their first words, then of their second.
 #[inline(always)]
-pub fn pack_texels<S: Simd>(color: Vectors<S>) -> [Floats<S>; 2] {
+pub fn pack_texels<S: Simd>(color: Vec3x16<S>) -> [Floats<S>; 2] {
     #[inline(always)]
     fn channel<S: Simd>(value: Floats<S>) -> Ints<S> {
         ((value.max(DARKEST).min(BRIGHTEST) * (1.0 / SCALE)).bitcast::<Ints<S>>() + 0x800) >> 12

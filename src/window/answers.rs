@@ -24,7 +24,8 @@ pub fn screenshot(engine: &mut Engine) -> String {
 pub fn pick(engine: &mut Engine, pixel: UVec2) -> String {
     let asked = std::mem::replace(&mut engine.world.resource_mut::<Survey>().depths, true);
     let size = engine.render(engine.world.resource::<Clock>().seconds).size();
-    let (mut survey, pixel) = (engine.world.resource_mut::<Survey>(), pixel.min(size - 1));
+    let mut survey = engine.world.resource_mut::<Survey>();
+    let pixel = pixel.min(size - 1);
     survey.depths = asked;
     let found = survey.entities().zip(survey.depth()).nth((pixel.y * size.x + pixel.x) as usize);
     match found {

@@ -22,7 +22,9 @@ use super::{
     files_in,
     library::Library,
     mouse::Mouse,
-    statistics::{self, Stopwatch},
+    statistics::{
+        Stopwatch, {self},
+    },
     status, surface,
 };
 use crate::{Engine, Error, Result, ecs::*, error::complain, limits, scene::Playlist};
@@ -90,10 +92,12 @@ impl App {
     }
 
     fn draw(&mut self, window: &Window) -> Result<()> {
-        let (size, now) = (window.inner_size(), Instant::now());
+        let size = window.inner_size();
+        let now = Instant::now();
         let elapsed = now - std::mem::replace(&mut self.last_frame, now);
         if size.width == 0 || size.height == 0 || window.is_minimized() == Some(true) {
-            (self.stale, self.moving) = (false, false);
+            self.stale = false;
+            self.moving = false;
             return Ok(());
         }
         let world = &mut self.engine.world;
@@ -128,7 +132,7 @@ impl App {
         if let Some(mut playlist) = world.get_resource_mut::<Playlist>() {
             playlist.take_warnings().iter().for_each(|warning| complain("warning", warning));
         }
-        let tally = *world.resource::<Tally>();
+        let tally = world.get_resource::<Tally>().copied().unwrap_or_default();
         if tally.all > 0 && tally != self.printed.1 && self.printed.0.elapsed() >= Duration::from_secs(1) {
             writeln!(std::io::stderr(), "{tally}").ok();
             self.printed = (Instant::now(), tally);

@@ -4,7 +4,9 @@ use glam::{UVec2, Vec2};
 use winit::keyboard::Key;
 
 use self::Command::*;
-use crate::ecs::Action::{self, *};
+use crate::ecs::Action::{
+    *, {self},
+};
 
 /// What a key does: something to the scene, or something that only a window can.
 #[derive(Clone, Copy, Debug, PartialEq)]

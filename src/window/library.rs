@@ -12,7 +12,7 @@ use bevy_ecs::prelude::*;
 use crate::{
     Error, Result, SceneOptions,
     error::printable,
-    scene::{Playlist, Staged},
+    scene::{PendingScene, Playlist},
 };
 
 /// When a file was changed and how long it is, or nothing if it is missing. Going by the path and
@@ -31,7 +31,7 @@ pub struct Library {
     watched: HashMap<PathBuf, Stamp>,
     /// A time before the files that are not yet watched were read.
     read_after: Option<SystemTime>,
-    loading: Option<(Receiver<Result<Staged>>, Instant)>,
+    loading: Option<(Receiver<Result<PendingScene>>, Instant)>,
     /// Whether the current file is to be loaded once the thread is free. Only one load runs at a
     /// time, so that a held key cannot fill the memory.
     wanted: bool,
@@ -42,8 +42,8 @@ impl Library {
     pub fn of(world: &mut World) -> Self {
         let mut library = Self { read_after: Some(SystemTime::now()), ..Self::default() };
         if let Some(mut playlist) = world.get_resource_mut::<Playlist>() {
-            (library.files, library.options) =
-                (playlist.file().into_iter().collect(), playlist.options().clone());
+            library.files = playlist.file().into_iter().collect();
+            library.options = playlist.options().clone();
         }
         library
     }
@@ -63,7 +63,8 @@ impl Library {
     pub fn step(&mut self, step: isize) {
         if !self.files.is_empty() {
             self.current = (self.current as isize + step).rem_euclid(self.files.len() as isize) as usize;
-            (self.wanted, self.options.scene) = (true, None);
+            self.wanted = true;
+            self.options.scene = None;
             self.watched.clear();
         }
     }
@@ -109,8 +110,9 @@ impl Library {
     }
 
     fn start(&mut self, world: &World) {
-        let (path, options, (sender, receiver)) =
-            (self.files[self.current].clone(), self.options.clone(), channel());
+        let path = self.files[self.current].clone();
+        let options = self.options.clone();
+        let (sender, receiver) = channel();
         let place = world.get_resource::<Playlist>().and_then(|playlist| playlist.place_in(&path));
         self.watch(std::slice::from_ref(&path));
         self.loading = Some((receiver, Instant::now()));
@@ -121,7 +123,7 @@ impl Library {
             let staged = pool
                 .build()
                 .map_err(Error::new)
-                .and_then(|pool| pool.install(|| Staged::load(&path, options, place)));
+                .and_then(|pool| pool.install(|| PendingScene::load(&path, options, place)));
             sender.send(staged).ok();
         });
     }
@@ -142,7 +144,8 @@ mod tests {
     #[test]
     fn a_scene_from_memory_is_not_reloaded_when_its_model_changes() {
         let folder = tempfile::tempdir().unwrap();
-        let (model, triangle) = (folder.path().join("a.obj"), "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n");
+        let model = folder.path().join("a.obj");
+        let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
         std::fs::write(&model, triangle).unwrap();
         let text = r#"(scenes: [(entities: [(mesh: File("a.obj"))])])"#;
         let playlist = Playlist::from_bytes(folder.path().join("a.ron"), text, Default::default()).unwrap();

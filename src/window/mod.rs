@@ -35,7 +35,8 @@ impl Engine {
     ) -> Result<()> {
         let files = files_in(paths)?;
         // A lone file that soon proves faulty is the command's error. Otherwise the window tells.
-        let (is_alone, mut library) = (files.len() == 1, Library::new(files, options));
+        let is_alone = files.len() == 1;
+        let mut library = Library::new(files, options);
         if is_alone {
             library.update(&mut self.world, Duration::from_secs(1)).transpose()?;
         }

@@ -25,14 +25,12 @@ impl Stopwatch {
         let lap = |system: usize| move |mut watch: ResMut<Self>| watch.lap(system);
         engine.world.insert_resource(Self { last: Instant::now(), milliseconds: [0.0; 6] });
         engine.schedule.add_systems((
-            (|mut watch: ResMut<Self>| watch.last = Instant::now()).before(input),
-            lap(0).after(input).before(transform),
-            lap(1).after(transform).before(cull),
-            lap(2).after(cull).before(depth_sort),
-            lap(3).after(depth_sort).before(rasterize),
-            lap(4).after(rasterize).before(present),
-            lap(5).after(present),
+            (|mut watch: ResMut<Self>| watch.last = Instant::now()).before(Stage::Input),
+            lap(5).after(Stage::Present),
         ));
+        for (number, pair) in Stage::ALL.windows(2).enumerate() {
+            engine.schedule.add_systems(lap(number).after(pair[0]).before(pair[1]));
+        }
     }
 
     fn lap(&mut self, system: usize) {

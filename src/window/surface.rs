@@ -9,7 +9,8 @@ use winit::{dpi::PhysicalSize, event_loop::ActiveEventLoop, window::Window};
 use crate::{Error, ErrorKind, Picture, Result, ecs::Screen};
 
 /// How a window is given its pixels.
-#[derive(Clone, Copy, Debug, PartialEq, clap::ValueEnum)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[cfg_attr(feature = "cli", derive(clap::ValueEnum))]
 pub enum SurfaceKind {
     /// The `pixels` crate, which needs a Vulkan, Metal or DirectX 12 driver.
     Pixels,
@@ -17,8 +18,8 @@ pub enum SurfaceKind {
     Software,
 }
 
-/// Without a `kind`, this is `pixels` wherever that has a GPU to present with and the display is
-/// not X11. A software driver would cost more than drawing the picture does.
+/// Without a `kind`, this is `pixels` wherever that has a GPU to present with. A software driver
+/// would cost more than drawing the picture does.
 pub fn open(
     kind: Option<SurfaceKind>,
     window: &Arc<Window>,
@@ -26,12 +27,12 @@ pub fn open(
 ) -> Result<Box<dyn Screen>> {
     match kind {
         Some(SurfaceKind::Pixels) => return Ok(Box::new(PixelsScreen::new(window, event_loop)?)),
-        None if x11_id(window).is_none() => {
+        None => {
             if let Some(screen) = PixelsScreen::new(window, event_loop).ok().filter(PixelsScreen::has_gpu) {
                 return Ok(Box::new(screen));
             }
         }
-        _ => {}
+        Some(SurfaceKind::Software) => {}
     }
     let context = softbuffer::Context::new(window.clone()).map_err(failed)?;
     Ok(Box::new(SoftwareScreen(softbuffer::Surface::new(&context, window.clone()).map_err(failed)?)))
@@ -102,6 +103,7 @@ impl Screen for PixelsScreen {
     }
 }
 
+#[cfg(all(unix, not(any(target_vendor = "apple", target_os = "android"))))]
 fn x11_id(window: &Window) -> Option<u32> {
     use winit::raw_window_handle::{HasWindowHandle, RawWindowHandle};
     match window.window_handle().ok()?.as_raw() {

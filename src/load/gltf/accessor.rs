@@ -1,11 +1,12 @@
 //! Typed views of a buffer, read by their own component type, so that quantized meshes work.
 
+use glam::Vec4;
+
 use self::Component::*;
 use super::{
     container::Document,
     schema::{Accessor, Whole},
 };
-use glam::Vec4;
 
 #[derive(Clone, Copy)]
 enum Component {

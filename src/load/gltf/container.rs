@@ -73,7 +73,8 @@ impl<'a> Document<'a> {
     pub fn view(&self, index: Whole) -> Result<(&[u8], Option<usize>), String> {
         let view = index.entry(&self.root.buffer_views, "buffer view")?;
         let buffer = &self.contents[view.buffer.entry(&self.buffers, "buffer")?.clone()?];
-        let (Whole(start), Whole(length)) = (view.byte_offset, view.byte_length);
+        let Whole(start) = view.byte_offset;
+        let Whole(length) = view.byte_length;
         let bytes = buffer.get(start..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
             let end = format!("its buffer ends at {}; it may be cut short", buffer.len());
             format!("buffer view {index} has {length} bytes from offset {start}, but {end}")

@@ -64,14 +64,17 @@ impl<'a> Materials<'a> {
         if number(&json["occlusionTexture"]["strength"], 1.0) != 1.0 {
             self.loader.warn(self.source.error("the `strength` of its occlusion maps is taken as 1"));
         }
-        let (pbr, extensions, space) = (&json["pbrMetallicRoughness"], &json["extensions"], self.space);
+        let pbr = &json["pbrMetallicRoughness"];
+        let extensions = &json["extensions"];
+        let space = self.space;
         let glossy = &extensions["KHR_materials_pbrSpecularGlossiness"];
         let (factor, texture) = if glossy.is_object() {
             (&glossy["diffuseFactor"], &glossy["diffuseTexture"])
         } else {
             (&pbr["baseColorFactor"], &pbr["baseColorTexture"])
         };
-        let (base, mode) = (vector(factor, Vec4::ONE), json["alphaMode"].as_str().unwrap_or("OPAQUE"));
+        let base = vector(factor, Vec4::ONE);
+        let mode = json["alphaMode"].as_str().unwrap_or("OPAQUE");
         let strength = number(&extensions["KHR_materials_emissive_strength"]["emissiveStrength"], 1.0);
         let texture = self.map(texture, space, mode != "OPAQUE");
         let effects = Effects {

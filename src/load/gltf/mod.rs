@@ -59,25 +59,26 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
         let name = node.and_then(|node| node.name.as_deref()).or(root.meshes[placed.mesh].name.as_deref());
         let name = name.map_or_else(|| format!("mesh {}", placed.mesh).into(), part_name);
         // A skin places its mesh itself.
-        let model_from_node = if node.is_some_and(|node| node.skin.is_some()) {
-            DAffine3::IDENTITY
-        } else {
-            placed.model_from_node
-        };
+        let is_skinned = node.is_some_and(|node| node.skin.is_some());
+        let model_from_node = if is_skinned { DAffine3::IDENTITY } else { placed.model_from_node };
+        let hangs_from = placed.hangs_from.filter(|_| !is_skinned);
         let instances = Instances::of(&document, node).map_err(fault)?;
         if instances.has_colors {
             loader.warn(source.error("the colours of its instances (_COLOR_0) are not drawn"));
         }
         for copy in (0..instances.count).take_while(|_| !pieces.is_empty()) {
-            let place = model_from_node * instances.node_from_copy(copy);
-            parts.extend(
-                pieces
-                    .iter()
-                    .map(|(part, offset)| (Part { name: name.clone(), ..part.clone() }, place * *offset)),
-            );
+            let node_from_copy = instances.node_from_copy(copy);
+            parts.extend(pieces.iter().map(|(part, offset)| {
+                let node = hangs_from
+                    .map(|(node, matrix)| (node, (matrix * node_from_copy * *offset).as_affine3a()));
+                (
+                    Part { name: name.clone(), node, ..part.clone() },
+                    model_from_node * node_from_copy * *offset,
+                )
+            }));
         }
     }
-    Ok(Model::of_placed(parts))
+    Ok(Model::of_placed(parts).with_tree(tree.nodes))
 }
 
 fn node_of<'a>(root: &'a Root, placed: &Placed) -> Option<&'a Node> {
@@ -112,7 +113,7 @@ fn claim(document: &Document, tree: &Tree, loader: &mut Loader) -> Result<(), St
         }
     }
     loader.budget.claim_mesh(triangles, vertices)?;
-    claim_parts(&mut loader.budget, parts, meshes)
+    claim_parts(&mut loader.budget, parts + tree.nodes.len(), meshes)
 }
 
 /// A part for each primitive of a placed mesh, and where it lies in its node.

@@ -7,16 +7,22 @@ use super::{
     container::Document,
     schema::{Node, Root, Whole},
 };
-use crate::{limits, load::model::check_entities};
+use crate::{
+    limits,
+    load::model::{TreeNode, check_entities, part_name},
+};
 
 /// A node that shows a mesh, or a mesh of a file without nodes.
 pub struct Placed {
     pub mesh: usize,
     pub node: Option<usize>,
     pub model_from_node: DAffine3,
+    /// Which of [`Tree::nodes`] it hangs from, and its matrix to that.
+    pub hangs_from: Option<(usize, DAffine3)>,
 }
 
 pub struct Tree {
+    pub nodes: Vec<TreeNode>,
     pub placed: Vec<Placed>,
     /// Where each node is, for the skins that use it as a joint.
     matrices: Vec<DAffine3>,
@@ -24,15 +30,20 @@ pub struct Tree {
 
 impl Tree {
     pub fn walk(root: &Root) -> Result<Self, String> {
-        let mut tree = Self { placed: Vec::new(), matrices: vec![DAffine3::IDENTITY; root.nodes.len()] };
+        let mut tree = Self {
+            nodes: Vec::new(),
+            placed: Vec::new(),
+            matrices: vec![DAffine3::IDENTITY; root.nodes.len()],
+        };
         if root.nodes.is_empty() {
-            let alone = |mesh| Placed { mesh, node: None, model_from_node: DAffine3::IDENTITY };
+            let alone =
+                |mesh| Placed { mesh, node: None, model_from_node: DAffine3::IDENTITY, hangs_from: None };
             tree.placed.extend((0..root.meshes.len()).map(alone));
         }
         let mut pending: Vec<_> =
-            tops(root)?.into_iter().rev().map(|node| (node, DAffine3::IDENTITY, 0, true)).collect();
+            tops(root)?.into_iter().rev().map(|node| (node, None, DAffine3::IDENTITY, 0, true)).collect();
         let mut visited = 0;
-        while let Some((index, model_from_parent, depth, parent_shows)) = pending.pop() {
+        while let Some((index, parent, model_from_parent, depth, parent_shows)) = pending.pop() {
             let node = index.entry(&root.nodes, "node")?;
             // Skeletons run deep, but a path longer than the list of nodes has a loop in it.
             if depth >= root.nodes.len().min(limits::NODE_NESTING) {
@@ -41,15 +52,24 @@ impl Tree {
                     "node {index} contains itself, or is nested more deeply than the limit of {limit}"
                 ));
             }
-            let model_from_node = model_from_parent * local_matrix(node);
+            let parent_from_node = local_matrix(node);
+            let model_from_node = model_from_parent * parent_from_node;
+            let mut hangs_from = parent.map(|parent| (parent, parent_from_node));
+            if node.mesh.is_none() || !node.children.is_empty() {
+                hangs_from = Some((tree.nodes.len(), DAffine3::IDENTITY));
+                let name = node.name.as_deref().map_or_else(|| format!("node {index}").into(), part_name);
+                tree.nodes.push(TreeNode { name, parent, parent_from_node: parent_from_node.as_affine3a() });
+            }
             tree.matrices[index.0] = model_from_node;
             let shows = parent_shows && node.extensions["KHR_node_visibility"]["visible"] != false;
             if let Some(mesh) = node.mesh.filter(|_| shows) {
                 mesh.entry(&root.meshes, "mesh")?;
-                tree.placed.push(Placed { mesh: mesh.0, node: Some(index.0), model_from_node });
+                tree.placed.push(Placed { mesh: mesh.0, node: Some(index.0), model_from_node, hangs_from });
             }
-            pending
-                .extend(node.children.iter().rev().map(|&child| (child, model_from_node, depth + 1, shows)));
+            let own = hangs_from.map(|(own, _)| own);
+            pending.extend(
+                node.children.iter().rev().map(|&child| (child, own, model_from_node, depth + 1, shows)),
+            );
             visited += 1;
             check_entities(visited + pending.len())?;
         }

@@ -1,7 +1,6 @@
 //! One glTF primitive as a mesh, in its rest pose.
 
 use glam::{Mat4, Vec2, Vec3, Vec4};
-
 use hashbrown::HashMap;
 
 use super::{
@@ -53,7 +52,8 @@ pub fn read(
         return Ok(TriangleMesh::default());
     };
     let indices = primitive.indices.map(|index| Reader::new(document, index)).transpose()?;
-    let (corners, vertices) = (indices.as_ref().unwrap_or(&attributes.positions), attributes.positions.count);
+    let corners = indices.as_ref().unwrap_or(&attributes.positions);
+    let vertices = attributes.positions.count;
     if !corners.is_stored() && corners.count > 0 {
         return Err(
             "its vertices are in no buffer; it may be compressed in a way that the file does not declare"
@@ -62,8 +62,8 @@ pub fn read(
     }
 
     // Primitives often share one long list of vertices, so only those in use are read.
-    let (mut mesh, mut renumbered) =
-        (TriangleMesh::default(), HashMap::with_capacity(vertices.min(corners.count)));
+    let mut mesh = TriangleMesh::default();
+    let mut renumbered = HashMap::with_capacity(vertices.min(corners.count));
     let mut used = Vec::with_capacity(corners.count);
     for corner in 0..corners.count {
         let index = indices.as_ref().map_or(corner, |indices| indices.number(corner, 0) as usize);
@@ -129,7 +129,8 @@ impl<'a> Attributes<'a> {
             }
             reader => Ok(reader),
         };
-        let (mut skin, mut morphs) = (Vec::new(), Vec::new());
+        let mut skin = Vec::new();
+        let mut morphs = Vec::new();
         for set in (0..4).filter(|_| !pose.joints.is_empty()) {
             skin.extend(
                 open(index(&format!("JOINTS_{set}")))?
@@ -145,7 +146,8 @@ impl<'a> Attributes<'a> {
                 open(target.get("NORMAL").copied())?,
             ));
         }
-        let (normals, uvs) = (open(index("NORMAL"))?, open(index(&format!("TEXCOORD_{uv_set}")))?);
+        let normals = open(index("NORMAL"))?;
+        let uvs = open(index(&format!("TEXCOORD_{uv_set}")))?;
         let colors = open(index("COLOR_0"))?.map(Reader::into_fractions);
         Ok(Some(Self { positions, normals, uvs, colors, skin, morphs }))
     }
@@ -154,9 +156,11 @@ impl<'a> Attributes<'a> {
         let triple = |reader: &Option<Reader>| {
             reader.as_ref().map_or(Vec3::ZERO, |reader| reader.vector(index).truncate())
         };
-        let (mut position, mut normal) = (self.positions.vector(index).truncate(), triple(&self.normals));
+        let mut position = self.positions.vector(index).truncate();
+        let mut normal = triple(&self.normals);
         for (weight, positions, normals) in &self.morphs {
-            (position, normal) = (position + triple(positions) * weight, normal + triple(normals) * weight);
+            position += triple(positions) * weight;
+            normal += triple(normals) * weight;
         }
         let influences = self.skin.iter().flat_map(|(joints, weights)| {
             (0..4).map(|k| (joints.number(index, k), weights.number(index, k) as f32))
@@ -164,10 +168,8 @@ impl<'a> Attributes<'a> {
         let blend: Mat4 =
             influences.filter_map(|(joint, weight)| Some(*pose.joints.get(joint as usize)? * weight)).sum();
         if blend.w_axis.w > 0.0 {
-            (position, normal) = (
-                (blend * position.extend(1.0)).truncate() / blend.w_axis.w,
-                (blend * normal.extend(0.0)).truncate(),
-            );
+            position = (blend * position.extend(1.0)).truncate() / blend.w_axis.w;
+            normal = (blend * normal.extend(0.0)).truncate();
         }
         let color = |colors: &Reader| {
             let color: Vec4 = colors.vector(index);

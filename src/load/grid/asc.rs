@@ -17,7 +17,9 @@ use crate::{
 const KEYS: &str = "ncols nrows xllcorner yllcorner xllcenter yllcenter cellsize dx dy nodata_value";
 
 pub fn read(source: &Source, budget: &mut Budget) -> Result<Raster> {
-    let (mut rest, mut header, mut no_data) = (lines(&source.bytes), HashMap::new(), &b"-9999"[..]);
+    let mut rest = lines(&source.bytes);
+    let mut header = HashMap::new();
+    let mut no_data = &b"-9999"[..];
     while let Some((line, text)) = rest.clone().next() {
         let mut words = words(without_comment(text));
         let first = words.next();
@@ -43,9 +45,11 @@ pub fn read(source: &Source, budget: &mut Budget) -> Result<Raster> {
     let require = |keys: &[&str]| {
         find(keys).ok_or_else(|| source.error(format_args!("the header has no `{}`", keys[0])))
     };
-    let ((line, columns), (_, rows)) = (require(&["ncols"])?, require(&["nrows"])?);
+    let (line, columns) = require(&["ncols"])?;
+    let (_, rows) = require(&["nrows"])?;
     let size = claim_size(columns, rows, budget).map_err(|cause| source.error_at(line, cause))?;
-    let ((line, width), (_, height)) = (require(&["cellsize", "dx"])?, require(&["cellsize", "dy"])?);
+    let (line, width) = require(&["cellsize", "dx"])?;
+    let (_, height) = require(&["cellsize", "dy"])?;
     if width.min(height) <= 0.0 {
         return Err(source.error_at(line, "the cell size must be above 0"));
     }
@@ -64,7 +68,8 @@ pub fn read(source: &Source, budget: &mut Budget) -> Result<Raster> {
 /// Reads all the remaining words as a grid of `size`, however they are spread over lines.
 pub fn read_values(source: &Source, lines: Lines, size: UVec2, no_data: &[u8]) -> Result<Vec<f32>> {
     let count = size.element_product() as usize;
-    let (mut heights, mut last_line) = (Vec::with_capacity(count.min(lines.rest.len() / 2 + 1)), 1);
+    let mut heights = Vec::with_capacity(count.min(lines.rest.len() / 2 + 1));
+    let mut last_line = 1;
     let wrong_count = |line, found: &str| {
         source.error_at(line, format_args!("{} x {} elevations were announced, but {found}", size.x, size.y))
     };

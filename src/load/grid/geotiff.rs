@@ -9,7 +9,9 @@ use super::{
     geokeys,
     raster::{Raster, claim_size},
     sidecars,
-    tiff_samples::{self, Fallible, MAX_CHUNK_BYTES, Tiff, read_band, short, take_as_grey},
+    tiff_samples::{
+        Fallible, MAX_CHUNK_BYTES, Tiff, read_band, short, take_as_grey, {self},
+    },
 };
 use crate::{
     Error, Result,

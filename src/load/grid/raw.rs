@@ -11,7 +11,8 @@ use crate::{
 
 /// One square degree of big-endian 16-bit metres. A name such as `N36W085` gives the south-west corner.
 pub fn read_hgt(source: Source, budget: &mut Budget) -> Result<Raster> {
-    let (length, side) = (source.bytes.len(), (source.bytes.len() / 2).isqrt());
+    let length = source.bytes.len();
+    let side = (source.bytes.len() / 2).isqrt();
     if 2 * side * side != length {
         return Err(source.error(format_args!(
             "{length} bytes are not a square of 16-bit elevations; the file may be cut short"

@@ -26,7 +26,8 @@ struct Header {
 }
 
 pub fn read(source: &Source, budget: &mut Budget) -> Result<(Raster, Option<Palette>)> {
-    let (mut lines, mut header) = (lines(&source.bytes), Header::default());
+    let mut lines = lines(&source.bytes);
+    let mut header = Header::default();
     let line = loop {
         let (line, text) = lines.next().ok_or_else(|| source.error("there is no `elevations` line"))?;
         let mut words = words(without_comment(text));

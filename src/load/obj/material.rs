@@ -7,7 +7,7 @@ use glam::{DVec3, Vec3};
 use super::map_options::MapOptions;
 use crate::{
     Error,
-    load::{Loader, picture::Alpha, textures::Combination},
+    load::{Loader, picture::Alpha, texture_cache::Combination},
     shade::{Effects, Material, Shading},
     texture::{ColorSpace, Map},
 };
@@ -44,7 +44,8 @@ impl<'a> Interpreter<'a> {
             self.map(fields.diffuse_texture.as_deref(), self.space, Alpha::UnlessEmpty).map(|(map, _)| map);
         // Beside a picture, black and the stock greys mean that the picture is the colour.
         let is_stock = |color: &[f64; 3]| {
-            let (least, most) = (DVec3::from(*color).min_element(), DVec3::from(*color).max_element());
+            let least = DVec3::from(*color).min_element();
+            let most = DVec3::from(*color).max_element();
             most - least < 0.002 && !(f64::MIN_POSITIVE..DARKEST_STOCK_GREY).contains(&most)
         };
         let diffuse = fields.diffuse.filter(|color| picture.is_none() || !is_stock(color));

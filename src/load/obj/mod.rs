@@ -111,7 +111,8 @@ impl Whole {
         let welded: Vec<u32> =
             (0..mesh.positions.len() / 3).map(|index| self.welder.index(reader.read(mesh, index))).collect();
         let indices: Vec<u32> = mesh.indices.iter().map(|&index| welded[index as usize]).collect();
-        let (mut rest, mut arities) = (&indices[..], mesh.face_arities.iter());
+        let mut rest = &indices[..];
+        let mut arities = mesh.face_arities.iter();
         while let Some(corners) = rest.split_off(..arities.next().map_or(3, |&count| count as usize)) {
             self.welder.mesh.push_element(corners);
         }

@@ -5,7 +5,9 @@
 
 use std::{
     collections::HashMap,
-    io::{self, BufRead, Read, Write},
+    io::{
+        BufRead, Read, Write, {self},
+    },
 };
 
 use super::statements::{Statements, shortened, statements};
@@ -149,11 +151,13 @@ impl<'a> Normalizer<'a> {
                     (None, _) => {}
                 }
             } else if self.phase == Phase::Vertices {
-                (self.phase, self.statements) = (Phase::Elements, statements(&self.source.bytes));
+                self.phase = Phase::Elements;
+                self.statements = statements(&self.source.bytes);
             } else {
                 if let Some(line) = self.free_form {
                     let cause = "free-form curves and surfaces are not drawn; export the model as polygons";
-                    (self.line, self.outline.warning) = (line, Some(self.source.error_at(line, cause)));
+                    self.outline.warning = Some(self.source.error_at(line, cause));
+                    self.line = line;
                     if self.elements == 0 {
                         return Err(cause.into());
                     }
@@ -166,9 +170,11 @@ impl<'a> Normalizer<'a> {
 
     fn vertex(&mut self, keyword: &[u8], words: Words) -> Result<(), String> {
         let Some(kind) = vertex_kind(keyword) else { return Ok(()) };
-        let (mut given, mut count) = ([&b"0"[..]; 7], 0);
+        let mut given = [&b"0"[..]; 7];
+        let mut count = 0;
         for (slot, word) in given.iter_mut().zip(words) {
-            (*slot, count) = (word, count + 1);
+            *slot = word;
+            count += 1;
         }
         let wanted = match (kind, count) {
             (0, 3 | 4) | (2, 3..) => 3,
@@ -215,11 +221,13 @@ impl<'a> Normalizer<'a> {
                 _ => (0..count).try_for_each(|point| self.emit(point..point + 1))?,
             }
         } else if listed("usemtl") {
-            (self.owner.1, self.owner_number) = (shortened(words.rest()).into(), None);
+            self.owner.1 = shortened(words.rest()).into();
+            self.owner_number = None;
         } else if listed("o g") {
             self.has_objects |= listed("o");
             if listed("o") || !self.has_objects {
-                (self.owner.0, self.owner_number) = (shortened(words.rest()).into(), None);
+                self.owner.0 = shortened(words.rest()).into();
+                self.owner_number = None;
             }
         } else if listed("s") {
             self.smoothing = match words.next().map(|word| (word.eq_ignore_ascii_case(b"on"), number(word))) {
@@ -243,7 +251,8 @@ impl<'a> Normalizer<'a> {
     fn read_corners(&mut self, words: Words) -> Result<(), String> {
         self.corners.clear();
         for word in words {
-            let (mut corner, mut fields) = ([0; 3], word.split(|&byte| byte == b'/'));
+            let mut corner = [0; 3];
+            let mut fields = word.split(|&byte| byte == b'/');
             for (kind, field) in fields.by_ref().take(3).enumerate() {
                 // Some exporters name texture coordinates or normals that they never wrote.
                 if kind > 0 && (field.is_empty() || field == b"0" || self.totals[kind] == 0) {
@@ -253,7 +262,8 @@ impl<'a> Normalizer<'a> {
                     index(field).ok_or_else(|| format!("expected an index, found {}", quoted(word)))?;
                 let absolute = if written < 0 { self.passed[kind] as i64 + 1 + written } else { written };
                 if !(1..=self.totals[kind] as i64).contains(&absolute) {
-                    let (name, total) = (["vertex", "texture coordinate", "normal"][kind], self.totals[kind]);
+                    let name = ["vertex", "texture coordinate", "normal"][kind];
+                    let total = self.totals[kind];
                     return Err(format!(
                         "there is no {name} {written}: the file has {total}, counted from 1"
                     ));

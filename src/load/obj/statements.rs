@@ -38,7 +38,8 @@ impl<'a> Iterator for Statements<'a> {
 /// A line without its comment. Names such as `Material #25` hold a `#`, so after a name a comment
 /// needs a space on both sides of its `#`.
 fn content(line: &[u8]) -> &[u8] {
-    let (line, data) = (line.trim_ascii(), without_comment(line).trim_ascii());
+    let data = without_comment(line).trim_ascii();
+    let line = line.trim_ascii();
     let takes_name = || {
         ["usemtl", "newmtl", "mtllib", "map_", "bump", "norm", "o ", "g "]
             .iter()

@@ -70,8 +70,8 @@ impl<'a> Body<'a> {
         row.values.clear();
         row.properties.clear();
         for property in &element.properties {
-            let (start, length) =
-                (row.values.len(), property.length.map_or(Ok(1.0), |length| self.read(length))?);
+            let start = row.values.len();
+            let length = property.length.map_or(Ok(1.0), |length| self.read(length))?;
             if !(length >= 0.0 && length.fract() == 0.0) {
                 return Err(format!("a list cannot have {length} entries"));
             }
@@ -96,7 +96,8 @@ impl<'a> Body<'a> {
                     return number(word);
                 }
                 let (line, text) = self.lines.next().ok_or(ENDS)?;
-                (self.line, self.words) = (line, words(text));
+                self.line = line;
+                self.words = words(text);
             }
         }
         let (bytes, append) =

@@ -85,8 +85,8 @@ impl Header {
         {
             return Err(source.error_at(1, "expected `ply`; this is not a PLY file"));
         }
-        let (mut header, mut last_line) =
-            (Self { encoding: Encoding::Text, elements: Vec::new(), textures: Vec::new() }, 1);
+        let mut header = Self { encoding: Encoding::Text, elements: Vec::new(), textures: Vec::new() };
+        let mut last_line = 1;
         for (line, text) in lines.by_ref() {
             let mut words = words(text);
             match &words.next().unwrap_or_default().to_ascii_lowercase()[..] {

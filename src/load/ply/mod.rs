@@ -55,8 +55,9 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
     if count(&[b"material"]) > 0 {
         loader.warn(source.error("its `material` elements are not drawn"));
     }
-    let (mut mesh, mut origin, mut faces) =
-        (TriangleMesh::default(), DVec3::ZERO, Faces { vertex_count: vertices.count, ..Faces::default() });
+    let mut mesh = TriangleMesh::default();
+    let mut origin = DVec3::ZERO;
+    let mut faces = Faces { vertex_count: vertices.count, ..Faces::default() };
     for element in &header.elements {
         match &element.name[..] {
             _ if std::ptr::eq(element, vertices) => {
@@ -66,7 +67,8 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
             _ => body.for_each_row(element, |_| Ok(()))?,
         }
     }
-    let (name, path) = (source.stem(), source.path.clone());
+    let name = source.stem();
+    let path = source.path.clone();
     drop(source);
 
     let meshes = faces.into_meshes(mesh, header.textures.len());
@@ -103,12 +105,11 @@ fn read_vertices(
             "vertices need the properties `x`, `y` and `z`; compressed splats are not supported",
         )
     })?;
-    let (normal, uv) = (
-        all(["nx normal_x", "ny normal_y", "nz normal_z"]),
-        element.find("s u texture_u texture_s").zip(element.find("t v texture_v texture_t")),
-    );
-    let (mut mesh, mut positions, mut colors) =
-        (TriangleMesh::default(), Vec::with_capacity(element.count), Colors::of(element, is_splat));
+    let normal = all(["nx normal_x", "ny normal_y", "nz normal_z"]);
+    let uv = element.find("s u texture_u texture_s").zip(element.find("t v texture_v texture_t"));
+    let mut mesh = TriangleMesh::default();
+    let mut positions = Vec::with_capacity(element.count);
+    let mut colors = Colors::of(element, is_splat);
     let opacity = element.find("opacity").filter(|_| is_splat);
     body.for_each_row(element, |row| {
         if opacity.is_some_and(|opacity| row.value(opacity) < FAINTEST_SPLAT) {
@@ -122,8 +123,8 @@ fn read_vertices(
         Ok(())
     })?;
     let origin = origin_for(positions.iter().copied());
-    (mesh.positions, mesh.colors) =
-        (positions.iter().map(|&position| (position - origin).as_vec3()).collect(), colors.finish(space));
+    mesh.positions = positions.iter().map(|&position| (position - origin).as_vec3()).collect();
+    mesh.colors = colors.finish(space);
     // Scanners write zeros for normals that they do not have.
     if mesh.normals.iter().all(|normal| *normal == glam::Vec3::ZERO) {
         mesh.normals = Vec::new();
@@ -165,8 +166,9 @@ impl Faces {
             .or(element.properties.iter().position(|property| property.length.is_some()));
         let list =
             list.ok_or_else(|| source.error_at(element.line, "this element has no list of vertices"))?;
-        let (uvs, texture, mut colors) =
-            (element.find("texcoord"), element.find("texnumber"), Colors::of(element, false));
+        let uvs = element.find("texcoord");
+        let texture = element.find("texnumber");
+        let mut colors = Colors::of(element, false);
         body.for_each_row(element, |row| {
             if element.name == b"tristrips" {
                 for (k, three) in

@@ -24,7 +24,8 @@ use self::{
     volumes::{Placed, Shape, Walker},
 };
 use super::{
-    Axis, Loader, MeshOptions, Model, Part, Source, model::claim_parts, picture::Alpha, textures::Combination,
+    Axis, Loader, MeshOptions, Model, Part, Source, model::claim_parts, picture::Alpha,
+    texture_cache::Combination,
 };
 use crate::{
     Result,

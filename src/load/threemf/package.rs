@@ -7,7 +7,9 @@ use zip::ZipArchive;
 
 use crate::{
     limits,
-    load::xml::{self, Tag},
+    load::xml::{
+        Tag, {self},
+    },
 };
 
 pub struct Package<'a> {
@@ -60,7 +62,8 @@ impl<'a> Package<'a> {
         let index =
             *self.entries.get(&key(name)).ok_or_else(|| format!("the archive has no part `{name}`"))?;
         let entry = self.archive.by_index(index).map_err(|cause| format!("{name}: {cause}"))?;
-        let (size, limit) = (entry.size(), self.limit >> 20);
+        let size = entry.size();
+        let limit = self.limit >> 20;
         self.allowance = self.allowance.checked_sub(size).ok_or_else(|| {
             format!(
                 "{name} unpacks to {size} bytes, past the limit of {limit} MiB for an archive of this size"

@@ -40,7 +40,8 @@ impl Painting {
         each: &mut impl FnMut([Vertex; 3], u32),
     ) -> Option<()> {
         let digit = digits.next().filter(|_| depth < MAX_DEPTH)?;
-        let (sides, high) = (digit & 3, digit >> 2);
+        let sides = digit & 3;
+        let high = digit >> 2;
         if sides == 0 {
             each(corners, if high == 3 { 3 + extension(digits)? } else { high });
             return Some(());

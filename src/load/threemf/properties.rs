@@ -36,7 +36,7 @@ enum Group {
         is_material: bool,
         display: Option<u32>,
     },
-    Coordinates {
+    TexCoords {
         texture: u32,
         uvs: Vec<Vec2>,
     },
@@ -94,7 +94,7 @@ impl Properties {
                 self.constituents = list(tag, "matindices", constituent)?;
                 colors(true)?
             }
-            "texture2dgroup" => Group::Coordinates { texture: required(tag, "texid")?, uvs: Vec::new() },
+            "texture2dgroup" => Group::TexCoords { texture: required(tag, "texid")?, uvs: Vec::new() },
             "multiproperties" => {
                 let groups = list(tag, "pids", whole)?;
                 if groups.len() > MAX_LAYERS {
@@ -123,7 +123,7 @@ impl Properties {
             (Some(Group::Colors { colors, .. }), "composite") => {
                 colors.push(mixture(&self.constituents, &list(tag, "values", number)?));
             }
-            (Some(Group::Coordinates { uvs, .. }), "tex2coord") => {
+            (Some(Group::TexCoords { uvs, .. }), "tex2coord") => {
                 uvs.push(pick(tag, ["u", "v"], number)?.map(Option::unwrap_or_default).into());
             }
             (Some(Group::Layers { entries, .. }), "multi") => entries.push(list(tag, "pindices", whole)?),
@@ -207,7 +207,7 @@ impl Properties {
                 let colors = Some(metal.unwrap_or(at_corners(colors, entries)?));
                 Some(Layer { colors, finish: finish.map(|(finish, _)| finish), ..Layer::default() })
             }
-            Group::Coordinates { texture, uvs } => Some(Layer {
+            Group::TexCoords { texture, uvs } => Some(Layer {
                 textures: [Some(*texture), None],
                 uvs: at_corners(uvs, entries)?,
                 ..Layer::default()

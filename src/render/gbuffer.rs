@@ -1,0 +1,27 @@
+//! The G-buffer (Saito and Takahashi, 1990): the geometry at the centre of each pixel, as numbers.
+
+use glam::{UVec2, Vec3};
+
+/// Rows of pixels from the top. All is 0 where there is nothing.
+#[derive(Clone, Debug, Default)]
+pub struct GBuffer {
+    pub size: UVec2,
+    /// The distance along the view's axis.
+    pub depths: Vec<f32>,
+    /// The draw's place in its pass, counted from 1.
+    pub ids: Vec<u32>,
+    /// The unit normal in the world. It is empty unless `has_normals`.
+    pub normals: Vec<Vec3>,
+    pub has_normals: bool,
+}
+
+impl GBuffer {
+    /// Changes the size, leaving the pixels undefined.
+    pub fn resize(&mut self, size: UVec2) {
+        let pixels = size.element_product() as usize;
+        self.size = size;
+        self.depths.resize(pixels, 0.0);
+        self.ids.resize(pixels, 0);
+        self.normals.resize(if self.has_normals { pixels } else { 0 }, Vec3::ZERO);
+    }
+}

@@ -1,0 +1,247 @@
+//! Turns one scene of a file into nodes, loading what it names.
+
+use std::{array, ops::Range, sync::Arc};
+
+use glam::{Affine3A, DVec3, Vec3};
+
+use super::{assets::Assets, camera::camera, drawings, meshes::MeshContext};
+use crate::{
+    Result,
+    ecs::{Digit, Mesh, ModelPart, Reveal, Transform},
+    geometry::{Align, Lettering, Random},
+    limits,
+    load::{Axis, Kind, MeshOptions, Plate, ReliefOptions},
+    memory::cost,
+    render::Settings,
+    scene::{
+        legend::add_legend,
+        options::SceneOptions,
+        prepared::{Extras, FileSpace, Node, Scene},
+        schema::*,
+        studio,
+    },
+    shade::Material,
+};
+
+pub fn build(
+    file: &FileEntry,
+    entry: &SceneEntry,
+    assets: &mut Assets,
+    options: &SceneOptions,
+) -> Result<Scene> {
+    let space = entry.color_space;
+    let up = options.up.or(entry.up).unwrap_or_default();
+    let usual = Settings::default();
+    let settings = Settings {
+        background: space.decode(entry.background.map_or(studio::BACKGROUND, |color| color.0)).extend(1.0),
+        ambient: space.decode(entry.ambient.map_or(studio::AMBIENT, |color| color.0)),
+        antialias: entry.antialias,
+        color_space: space,
+        hidden_surfaces: entry.hidden_surfaces,
+        shading: entry.shading,
+        sky: entry.sky.as_ref().map(|sky| sky.load(assets, space)).transpose()?,
+        show_sky: entry.show_sky.unwrap_or(usual.show_sky),
+        exposure: entry.exposure.map_or(usual.exposure, |exposure| exposure.0),
+        tone_map: entry.tone_map,
+        mirror_depth: entry.mirror_depth.map_or(usual.mirror_depth, |depth| depth.0),
+        ..usual
+    };
+    let camera = camera(&entry.camera, up, &assets.text)?;
+    // A camera that is placed takes the up axis as its own. Otherwise the scene is stood upright.
+    let root = Node::upright(if camera.framing.is_some() { up } else { Axis::Y });
+    let scene = Scene {
+        settings,
+        camera,
+        space: FileSpace::new(&root, DVec3::ZERO),
+        nodes: vec![root],
+        contents: Default::default(),
+    };
+    let mut builder = Builder {
+        scene,
+        file,
+        assets,
+        seed: options.seed,
+        default_color: options.default_color,
+        inherited: Vec::new(),
+    };
+    builder.add_all(&entry.entities, 0)?;
+
+    let mut scene = builder.scene;
+    if let Some(framing) = &mut scene.camera.framing {
+        framing.all_around = scene.nodes.iter().any(|node| node.motion.is_some());
+    }
+    if entry.ambient.is_none() && scene.nodes.iter().all(|node| node.light.is_none()) {
+        studio::add_lights(&mut scene);
+    }
+    Ok(scene)
+}
+
+struct Builder<'a> {
+    scene: Scene,
+    file: &'a FileEntry,
+    assets: &'a mut Assets,
+    seed: u64,
+    default_color: Option<Vec3>,
+    /// The materials that apply to the current entity, outermost first.
+    inherited: Vec<Arc<MaterialEntry>>,
+}
+
+impl Builder<'_> {
+    fn add_all(&mut self, entries: &[EntityEntry], parent: usize) -> Result<()> {
+        entries.iter().try_for_each(|entry| self.add_copies(entry, parent))
+    }
+
+    fn add_copies(&mut self, entry: &EntityEntry, parent: usize) -> Result<()> {
+        let Some(copies) = &entry.copies else { return self.add(entry, parent, 0) };
+        // The first copy in each colour is built, and the rest repeat its nodes.
+        let mut originals: Vec<Range<usize>> = Vec::new();
+        for (copy, (matrix, lead)) in copies.placements(self.seed).enumerate() {
+            let first = self.scene.nodes.len();
+            match originals.get(copy % entry.colors.len().max(1)) {
+                Some(original) => self.scene.repeat(original.clone()),
+                None => {
+                    self.add(entry, parent, copy)?;
+                    originals.push(first..self.scene.nodes.len());
+                }
+            }
+            self.check_size()?;
+            let node = &mut self.scene.nodes[first];
+            node.matrix = Some(matrix);
+            node.motion.iter_mut().for_each(|motion| motion.lead = lead);
+        }
+        Ok(())
+    }
+
+    fn add(&mut self, entry: &EntityEntry, parent: usize, copy: usize) -> Result<()> {
+        let space = self.scene.settings.color_space;
+        let name = entry.name.clone().or(entry.model.clone()).or(entry.mesh.as_ref().map(|mesh| mesh.name()));
+        let light =
+            entry.light.as_ref().map(|light| light.source(self.assets, space).map(Box::new)).transpose()?;
+        let index = self.scene.add(Node {
+            parent: entry.anchor.is_none().then_some(parent),
+            name: name.map(Arc::from),
+            transform: entry.transform(),
+            anchor: entry.anchor,
+            motion: entry.motion().map(Box::new),
+            light,
+            ..Node::default()
+        });
+
+        let outer = self.inherited.len();
+        self.inherited.extend(entry.material.as_deref().cloned().map(Arc::new));
+        self.inherited.extend(entry.colors.get(copy).map(|&color| Arc::new(MaterialEntry::colored(color))));
+        if let Some(name) = &entry.model {
+            self.add_all(&self.file.models[name], index)?;
+        }
+        if let Some(mesh) = &entry.mesh {
+            self.add_mesh(entry, mesh, index)?;
+            // A material describes its entity's own mesh. Only without one is it meant for the children.
+            self.inherited.truncate(outer);
+        }
+        self.add_all(&entry.children, index)?;
+        self.inherited.truncate(outer);
+        Ok(())
+    }
+
+    /// A mesh of one part goes on the entity itself. Several parts become its children.
+    fn add_mesh(&mut self, entry: &EntityEntry, mesh: &MeshEntry, index: usize) -> Result<()> {
+        let space = self.scene.settings.color_space;
+        let relief = ReliefOptions {
+            draped: matches!(mesh, MeshEntry::Terrain { .. })
+                && self.inherited.iter().any(|entry| entry.has_texture()),
+            ..Default::default()
+        };
+        let options = MeshOptions {
+            space,
+            crease: entry.crease.map(|crease| crease.0),
+            plate: entry.plate.unwrap_or(Plate::All),
+            millimetres: false,
+            relief,
+            displacement: MaterialEntry::displacement(&self.inherited, self.assets)?,
+        };
+        let model = mesh.load(
+            self.assets,
+            MeshContext { options, segments: entry.segments.map(|count| count.0), seed: self.seed },
+        )?;
+
+        let whole = model.origin == DVec3::ZERO
+            && matches!(&model.parts[..], [part] if part.model_from_part == Affine3A::IDENTITY);
+        let owners = if whole {
+            index..index + 1
+        } else {
+            self.scene.add_model(&model, index, model.origin.as_vec3())
+        };
+        for ((number, part), owner) in model.parts.iter().enumerate().zip(owners) {
+            let color = self
+                .default_color
+                .filter(|_| !part.geometry.has_colors)
+                .map_or(Vec3::ONE, |color| space.decode(color));
+            // Files often have open or flipped faces.
+            let mut material = part.material(Material { color, double_sided: true, ..Material::default() });
+            MaterialEntry::apply_all(&self.inherited, &mut material, self.assets, space)?;
+            let node = &mut self.scene.nodes[owner];
+            node.part = (!whole).then_some(ModelPart { continues: number > 0, nameless: true });
+            node.mesh = Some((Mesh(part.geometry.clone()), Arc::new(material)));
+            if let Some(reveal) = entry.reveal {
+                node.extras.get_or_insert_default().reveal =
+                    Some(Reveal { start: reveal.start, rate: reveal.rate.0 });
+            }
+        }
+        self.scene.contents.plates.extend_from_slice(&model.plates);
+        if let Kind::Relief(relief) = &model.kind {
+            self.scene.contents.reliefs.push(relief.clone());
+            if matches!(mesh, MeshEntry::Terrain { legend: Some(true), .. }) {
+                add_legend(&mut self.scene, relief);
+            }
+        }
+        match (mesh, mesh.lettering()) {
+            (&MeshEntry::RandomPoints { count, seed, .. }, _) => {
+                let hits = drawings::hits(count.0, Random(seed.unwrap_or(0).wrapping_add(self.seed)));
+                self.scene.nodes[index].extras.get_or_insert_default().hits = Some(hits);
+            }
+            (MeshEntry::Text { text, .. }, Some(lettering)) => self.add_digits(&text.0, lettering, index),
+            _ => {}
+        }
+        self.check_size()
+    }
+
+    /// Gives a label a child for each digit of the numbers that it shows.
+    fn add_digits(&mut self, text: &str, lettering: Lettering, label: usize) {
+        let (plain, slots) = drawings::without_readings(text);
+        let Some((_, material)) = self.scene.nodes[label].mesh.clone().filter(|_| !slots.is_empty()) else {
+            return;
+        };
+        let glyph = |digit: usize| {
+            Lettering { align: Align::Left, ..lettering }.geometry(&"0123456789 "[digit..=digit])
+        };
+        let glyphs = Arc::new(array::from_fn(|digit| Mesh(Arc::new(glyph(digit)))));
+        let lengths: Vec<usize> = plain.lines().map(|line| line.chars().count()).collect();
+        for (line, column, reading, place) in slots {
+            let at = lettering.place(line, column, lengths[line]);
+            let extras =
+                Extras { digit: Some(Digit { reading, place, glyphs: glyphs.clone() }), ..Extras::default() };
+            let transform = Transform::at(at.x, at.y, 0.0);
+            let mesh = Some((glyphs[0].clone(), material.clone()));
+            self.scene.add(Node {
+                parent: Some(label),
+                transform,
+                mesh,
+                extras: Some(Box::new(extras)),
+                ..Node::default()
+            });
+        }
+    }
+
+    /// Validation cannot know how many parts a file has.
+    fn check_size(&mut self) -> Result<()> {
+        let count = self.scene.nodes.len() as u64;
+        let source = &self.assets.text.source;
+        if count > limits::ENTITIES + 1 {
+            return Err(source
+                .error(format_args!("the scene has more than the limit of {} entities", limits::ENTITIES)));
+        }
+        let claim =
+            self.assets.loader.budget.claim_scratch(count * cost::ENTITY, format_args!("{count} entities"));
+        claim.map_err(|cause| source.error(cause))
+    }
+}

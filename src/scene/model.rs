@@ -1,0 +1,72 @@
+//! A loaded model as nodes of a scene.
+
+use std::{ops::Range, path::Path, sync::Arc};
+
+use bevy_ecs::prelude::*;
+use glam::{Affine3A, Vec3};
+
+use super::{
+    prepared::{Extras, Node, Scene},
+    spawn::spawn_nodes,
+};
+use crate::{
+    ecs::{Mesh, ModelPart, SceneSettings},
+    load::{Loader, MeshOptions, Model, Part, load_model},
+    shade::Material,
+};
+
+impl Scene {
+    /// Adds a model's tree and its parts below `parent`, with its origin at `offset`. Returns the
+    /// nodes of the parts, in order, which have yet to be given their meshes.
+    pub fn add_model(&mut self, model: &Model, parent: usize, offset: Vec3) -> Range<usize> {
+        let first = self.nodes.len();
+        let placed = |name: &Arc<str>, within: Option<usize>, matrix: Affine3A| Node {
+            parent: Some(within.map_or(parent, |node| first + node)),
+            name: Some(name.clone()),
+            matrix: Some(if within.is_some() { matrix } else { Affine3A::from_translation(offset) * matrix }),
+            ..Node::default()
+        };
+        self.nodes.extend(model.nodes.iter().map(|node| Node {
+            extras: Some(Box::new(Extras { is_model_node: true, ..Extras::default() })),
+            ..placed(&node.name, node.parent, node.parent_from_node)
+        }));
+        self.nodes.extend(model.parts.iter().map(|part| match part.node {
+            Some((node, node_from_part)) => placed(&part.name, Some(node), node_from_part),
+            None => placed(&part.name, None, part.model_from_part),
+        }));
+        first + model.nodes.len()..self.nodes.len()
+    }
+
+    /// The same, with each part's mesh. Its objects go by their own names.
+    pub fn add_model_with(
+        &mut self,
+        model: &Model,
+        parent: usize,
+        offset: Vec3,
+        material: impl Fn(&Part) -> Material,
+    ) {
+        for ((number, part), node) in
+            model.parts.iter().enumerate().zip(self.add_model(model, parent, offset))
+        {
+            let is_same =
+                |other: &Part| other.name == part.name && other.model_from_part == part.model_from_part;
+            let continues = model.parts[..number].last().is_some_and(is_same);
+            self.nodes[node].part = Some(ModelPart { continues, nameless: false });
+            self.nodes[node].mesh = Some((Mesh(part.geometry.clone()), Arc::new(material(part))));
+        }
+    }
+}
+
+/// Adds a model file to a world, in the file's own coordinates, and returns the entity at its top.
+pub fn spawn_model(path: &Path, loader: &mut Loader, world: &mut World) -> crate::Result<Entity> {
+    let space = world.resource::<SceneSettings>().0.color_space;
+    let source = loader.open(path)?;
+    let name = source.stem();
+    let model = load_model(source, loader, &MeshOptions { space, ..MeshOptions::default() })?;
+    let mut scene = Scene::default();
+    let root = scene.add(Node { name: Some(name.into()), ..Node::default() });
+    // Files often have open or flipped faces.
+    let material = |part: &Part| part.material(Material { double_sided: true, ..Material::default() });
+    scene.add_model_with(&model, root, model.origin.as_vec3(), material);
+    Ok(spawn_nodes(scene.nodes, world)[root])
+}

@@ -1,0 +1,91 @@
+//! Everything that lights one view.
+
+use std::ops::Range;
+
+use glam::{Affine3A, Vec3};
+
+use super::{
+    capture::{Capture, CaptureKind},
+    shadow_map::{ShadowMap, ShadowView},
+    source::{LightKind, LightSource, SpotCone},
+};
+use crate::{
+    geometry::ScreenProjection,
+    shade::tone::Tone,
+    texture::{Map, Sky},
+};
+
+/// Where light comes from, in view space.
+#[derive(Clone, Copy)]
+pub enum Origin {
+    /// The unit vector towards a directional light.
+    Direction(Vec3),
+    Position(Vec3),
+}
+
+/// A light in view space.
+pub struct ViewLight {
+    pub origin: Origin,
+    pub power: Vec3,
+    pub(super) spot_cone: Option<SpotCone>,
+    /// Its entries in [`Lighting::shadows`].
+    pub shadows: Range<usize>,
+    pub soft: bool,
+}
+
+impl ViewLight {
+    pub fn new(source: &LightSource, view_from_light: &Affine3A, shadows: Range<usize>) -> Self {
+        let origin = match source.kind {
+            LightKind::Directional { direction } => {
+                Origin::Direction(-view_from_light.transform_vector3(direction).normalize_or_zero())
+            }
+            LightKind::Point | LightKind::Spot { .. } => Origin::Position(view_from_light.translation.into()),
+        };
+        Self {
+            origin,
+            power: source.color * source.intensity,
+            spot_cone: source.spot_cone(view_from_light),
+            shadows,
+            soft: source.softness > 0.0,
+        }
+    }
+
+    /// Whether it has shadows or a cone, so that its visibility must be looked up at each pixel.
+    pub fn may_be_occluded(&self) -> bool {
+        !self.shadows.is_empty() || self.spot_cone.is_some()
+    }
+}
+
+/// Everything that shading needs to know of one view.
+#[derive(Clone, Copy)]
+pub struct Lighting<'a> {
+    pub projection: &'a ScreenProjection,
+    pub world_from_view: &'a Affine3A,
+    pub ambient: Vec3,
+    pub lights: &'a [ViewLight],
+    /// How to reach each of `maps` from this view.
+    pub shadows: &'a [ShadowView],
+    pub maps: &'a [ShadowMap],
+    /// What is seen far away: the sky, or without one the background.
+    pub sky: Option<&'a Sky>,
+    pub background: Vec3,
+    /// The views that were drawn for mirrors and glass. The one being drawn is missing.
+    pub captures: &'a [Option<Capture>],
+    pub tone: Tone,
+}
+
+impl<'a> Lighting<'a> {
+    /// Whether the shading of any surface depends on where it is.
+    pub fn needs_positions(&self) -> bool {
+        self.has_positioned_lights() || self.lights.iter().any(ViewLight::may_be_occluded)
+    }
+
+    pub fn has_positioned_lights(&self) -> bool {
+        self.lights.iter().any(|light| matches!(light.origin, Origin::Position(_)))
+    }
+
+    /// The capture in a slot, if it has been drawn.
+    pub fn capture(&self, slot: Option<u16>) -> Option<(&Map, CaptureKind)> {
+        self.captures.get(usize::from(slot?))?.as_ref().map(|capture| (&capture.map, capture.kind))
+    }
+}

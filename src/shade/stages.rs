@@ -1,0 +1,89 @@
+//! The stages after interpolation, and which of them a draw needs.
+
+use super::{
+    material::{Shading, Surface},
+    models::DebugView,
+};
+
+/// What a draw's fragments become.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum ShaderOutput {
+    Color,
+    /// The scene lies between these distances.
+    Debug(DebugView, (f32, f32)),
+    /// The normal in the world and the distance along the view's axis, for the G-buffer.
+    Geometry,
+}
+
+/// One loop over a batch.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub enum Stage {
+    BaseColor,
+    NormalMaps,
+    ShadowCatcher,
+    ViewDirection,
+    BlinnPhong,
+    Pbr,
+    /// Light maps, specular maps and emission.
+    BakedLight,
+    Refraction,
+    Reflection,
+    Mirror,
+    /// Each list ends with one of the last three.
+    #[default]
+    WriteColor,
+    WriteDebugView,
+    WriteGeometry,
+}
+
+/// The stages of one draw, in order.
+#[derive(Clone, Copy, Default)]
+pub struct Stages {
+    list: [Stage; Stage::WriteGeometry as usize],
+    len: usize,
+}
+
+impl Stages {
+    pub fn choose(surface: &Surface, output: ShaderOutput) -> Self {
+        let mut stages = Self::default();
+        let mut add = |stage, is_needed| {
+            stages.list[stages.len] = stage;
+            stages.len += usize::from(is_needed);
+        };
+        let effects = surface.material.effects.as_deref();
+        add(
+            Stage::BaseColor,
+            match output {
+                ShaderOutput::Color => !surface.has_plain_color(),
+                ShaderOutput::Debug(..) => true,
+                ShaderOutput::Geometry => false,
+            },
+        );
+        add(Stage::NormalMaps, surface.bends_normals());
+        match output {
+            ShaderOutput::Debug(..) => add(Stage::WriteDebugView, true),
+            ShaderOutput::Geometry => add(Stage::WriteGeometry, true),
+            ShaderOutput::Color => {
+                // Gouraud shading has lit the vertices already.
+                let is_lit_here = surface.has_normals() && surface.shading != Shading::Gouraud;
+                add(Stage::ShadowCatcher, effects.is_some_and(|effects| effects.shadow_only));
+                add(Stage::ViewDirection, is_lit_here && surface.is_view_dependent());
+                add(Stage::BlinnPhong, matches!(surface.shading, Shading::Flat | Shading::Phong));
+                add(Stage::Pbr, surface.shading == Shading::Pbr);
+                if let Some(effects) = effects {
+                    add(Stage::BakedLight, true);
+                    add(Stage::Refraction, effects.refraction.is_some());
+                    add(Stage::Reflection, effects.reflectivity > 0.0 || effects.refraction.is_some());
+                    add(Stage::Mirror, effects.mirror > 0.0);
+                }
+                add(Stage::WriteColor, true);
+            }
+        }
+        stages
+    }
+
+    #[inline(always)]
+    pub fn list(&self) -> &[Stage] {
+        &self.list[..self.len]
+    }
+}
