@@ -43,6 +43,8 @@ shortcuts! {
     attribute_planes,
     /// Skips the shadow lookups of a large face in a tile where no shadow falls on it.
     unshadowed_faces,
+    /// Lights such a face once, if it is flat and matt and all the light is parallel.
+    evenly_lit_faces,
     /// Encodes fragments as they are shaded, where each pixel has only one.
     direct_encoding,
     /// Peels translucent draws one at a time, and all together only where they cross.

@@ -63,7 +63,7 @@ proptest! {
         let plain = draw_with(&fields, Shortcuts::all(false));
         let without_planes = draw_with(&fields, Shortcuts { attribute_planes: false, ..Shortcuts::default() });
         prop_assert!(without_planes == plain);
-        // Planes round differently, and unshadowed faces need them.
+        // Planes round differently, and the shortcuts for large faces need them.
         let fast = draw_with(&fields, Shortcuts::default()).0;
         let looked_up = draw_with(&fields, Shortcuts { unshadowed_faces: false, ..Shortcuts::default() }).0;
         prop_assert!(looked_up == fast);

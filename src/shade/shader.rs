@@ -40,6 +40,10 @@ pub struct Shader<S: Simd> {
     uniforms: Uniforms,
     /// Whether no shadow or spot light's cone falls on it in this tile.
     is_unshadowed: bool,
+    /// Whether the Blinn-Phong stage gives all its fragments the same result, and whether every
+    /// packet holds that already. No other stage is ever skipped for it.
+    is_evenly_lit: bool,
+    has_even_light: bool,
 
     // For the current meshlet.
     cache: VertexCache,
@@ -100,6 +104,8 @@ impl<S: Simd> Shader<S> {
             stages: Stages::default(),
             uniforms: Uniforms::default(),
             is_unshadowed: false,
+            is_evenly_lit: false,
+            has_even_light: false,
             cache: VertexCache::default(),
             method: Method::Corners,
             planes: Planes::default(),
@@ -130,6 +136,8 @@ impl<S: Simd> Shader<S> {
             shows_geometry || surface.material.effects.is_some() || lighting.needs_positions();
         self.uniforms.needs_face_normals = shows_geometry;
         self.is_unshadowed = false;
+        self.is_evenly_lit = false;
+        self.has_even_light = false;
     }
 
     /// The meshlet shows in this many `blocks`, at pixels whose centres are within `reach` pixels of it.
@@ -180,8 +188,16 @@ impl<S: Simd> Shader<S> {
             self.open().push(Ints::load_array(simd, grid), ints(simd, triangle), u16::MAX);
         }
         self.interpolate(simd, surface, lighting);
-        self.is_unshadowed = is_unshadowed(simd, lighting, &self.fragments[..self.interpolated]);
-        self.uniforms.needs_positions &= !self.is_unshadowed || lighting.has_positioned_lights();
+        let planes = &self.fragments[..self.interpolated];
+        self.is_unshadowed = is_unshadowed(simd, lighting, planes);
+        if self.is_unshadowed && !lighting.has_positioned_lights() {
+            self.uniforms.needs_positions = false;
+            self.is_evenly_lit =
+                self.shortcuts.evenly_lit_faces && self.planes.is_flat && !surface.has_highlights();
+            for plane in planes {
+                self.is_evenly_lit &= (plane.point.normal - planes[0].point.normal).is_zero().all_true();
+            }
+        }
         self.len = 0;
         self.interpolated = 0;
     }
@@ -217,7 +233,7 @@ impl<S: Simd> Shader<S> {
         let source = &Corners { surface, cache: &self.cache, rays: *rays, uniforms: &self.uniforms };
         if self.method == Method::Planes {
             packets.find_triangles(simd, places);
-            return self.planes.interpolate(simd, source, packets, fragments, uvs);
+            return self.planes.interpolate(simd, source, !self.has_even_light, packets, fragments, uvs);
         }
         source.interpolate(simd, places, packets, fragments, uvs);
         if surface.shading == Shading::Gouraud {
@@ -243,7 +259,11 @@ impl<S: Simd> Shader<S> {
                 Stage::NormalMaps => normal_maps(simd, surface, batch),
                 Stage::ShadowCatcher => catch_shadows(simd, lighting, batch.fragments),
                 Stage::ViewDirection => rays.view_directions(simd, batch.fragments),
-                Stage::BlinnPhong => shade_blinn_phong(simd, surface, lighting, *is_unshadowed, batch),
+                Stage::BlinnPhong if self.has_even_light => {}
+                Stage::BlinnPhong => {
+                    shade_blinn_phong(simd, surface, lighting, *is_unshadowed, batch);
+                    self.has_even_light = self.is_evenly_lit && count == BATCH_PACKETS;
+                }
                 Stage::Pbr => shade_pbr(simd, surface, lighting, *is_unshadowed, batch),
                 Stage::BakedLight => baked_light(simd, surface, batch),
                 Stage::Refraction => refract(simd, surface, lighting, batch),

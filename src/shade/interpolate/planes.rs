@@ -31,7 +31,7 @@ pub struct Planes {
     /// For each [`Attribute::SLOT`], one for each component.
     attributes: [[Triples; 4]; ATTRIBUTES],
     /// Whether each triangle has one normal all over. Those are then in `face_normals`, at unit length.
-    is_flat: bool,
+    pub is_flat: bool,
     face_normals: Triples,
 }
 
@@ -91,19 +91,20 @@ impl Planes {
     }
 
     /// Does what [`Corners::interpolate`] would. Of the barycentrics it sets only a positive multiple
-    /// of the inverse area.
+    /// of the inverse area. Without `flat_normals`, those of flat triangles are left as they are.
     #[simd]
     #[inline(never)]
     pub fn interpolate<S: Simd>(
         &self,
         simd: S,
         source: &Corners,
+        flat_normals: bool,
         packets: &Packets,
         fragments: &mut [Fragments<S>; BATCH_PACKETS],
         uvs: &mut [TexCoords<S>; BATCH_PACKETS],
     ) {
         let Corners { surface, rays, uniforms, .. } = *source;
-        if surface.has_normals() && self.is_flat {
+        if flat_normals && surface.has_normals() && self.is_flat {
             packets.each_triangle(
                 #[inline(always)]
                 |k, rows| fragments[k].point.normal = self.face_normals.lookup(simd, rows),
