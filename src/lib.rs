@@ -96,7 +96,10 @@ pub use self::{
     load::{Axis, Plate},
     render::{Antialias, HiddenSurfaces, Picture, Settings},
     scene::{CameraOptions, Playlist, SceneOptions},
-    shade::{Checker, DebugView, Effects, LightKind, LightSource, Mapping, Material, Shading, ToneMap},
+    shade::{
+        Anisotropy, Checker, Clearcoat, DebugView, Effects, Iridescence, LightKind, LightSource, Lobes,
+        Mapped, Mapping, Material, Shading, Sheen, Specular, ToneMap, Transmission,
+    },
     shortcuts::Shortcuts,
     simd::SimdLevel,
     texture::{ColorSpace, Filter, Map, Pattern, Sky, Texture, Wrap, srgb},

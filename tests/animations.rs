@@ -74,7 +74,7 @@ fn an_interrupted_job_leaves_the_old_file_and_nothing_else() {
     while folder.names().len() < 3 && job.try_wait().unwrap().is_none() {
         std::thread::yield_now();
     }
-    std::process::Command::new("sh").args(["-c", &format!("kill -INT {}", job.id())]).status().unwrap();
+    std::process::Command::new("sh").args(["-c", &format!("kill -TERM {}", job.id())]).status().unwrap();
     assert_eq!(job.wait().unwrap().code(), Some(130));
     assert_eq!(folder.names(), ["config.ron", "turn.apng"]);
     assert_eq!(fs::read(folder.path("turn.apng")).unwrap(), b"old");

@@ -94,7 +94,8 @@ fn a_spot_light_shines_within_its_cone_and_fades_at_its_edge() {
 
 #[test]
 fn a_ggx_highlight_has_its_closed_form_head_on() {
-    // With N = L = V, pi * D * V * F is F0 / (4 * roughness^4).
+    // With N = L = V, pi * D * V * F is F0 / (4 * roughness^4). One bounce between such facets returns
+    // 91.6% of the light, so white metal is brightened by that. A dielectric takes 3.7% from its base.
     let lit = |material| {
         middle(
             0.0,
@@ -103,8 +104,8 @@ fn a_ggx_highlight_has_its_closed_form_head_on() {
             ),
         )
     };
-    assert_light(lit("color: (1, 0, 0), metallic: 1, roughness: 0.5"), [0.4, 0.0, 0.0]);
-    assert_light(lit("color: (1, 0, 0), metallic: 0, roughness: 0.5"), [0.116, 0.016, 0.016]);
+    assert_light(lit("color: (1, 0, 0), metallic: 1, roughness: 0.5"), [0.4 / 0.916, 0.0, 0.0]);
+    assert_light(lit("color: (1, 0, 0), metallic: 0, roughness: 0.5"), [0.0963 + 0.016, 0.016, 0.016]);
 }
 
 #[test]

@@ -16,6 +16,7 @@ mod hierarchy;
 mod large_faces;
 mod library;
 mod lighting;
+mod lobes;
 mod maps;
 mod memory;
 mod normals;

@@ -9,7 +9,7 @@ use glam::{UVec2, Vec4};
 use super::{camera::CameraArguments, parsers::*};
 use crate::{
     Antialias, Axis, Engine, Error, HiddenSurfaces, Plate, Playlist, Result, SceneOptions, Shading,
-    SimdLevel, error::complain, jobs::Job, limits,
+    SimdLevel, error::complain, jobs::Job, limits, shade::ToneMap,
 };
 
 #[derive(Args)]
@@ -54,6 +54,15 @@ pub struct Common {
     /// The same as --background transparent
     #[arg(long, global = true, conflicts_with = "background")]
     no_background: bool,
+    /// A panorama to surround and light the scene, such as .hdr or .exr
+    #[arg(long, global = true, value_name = "FILE")]
+    sky: Option<PathBuf>,
+    /// Multiplies all light
+    #[arg(long, global = true, value_name = "FACTOR", value_parser = positive)]
+    exposure: Option<f32>,
+    /// What becomes of light that is brighter than white
+    #[arg(long, global = true, ignore_case = true, value_name = "CURVE", value_parser = one_of(TONE_MAPS))]
+    tone_map: Option<ToneMap>,
     /// The colour of meshes that have none of their own
     #[arg(long, global = true, value_name = "COLOR", value_parser = color)]
     default_color: Option<Vec4>,
@@ -109,6 +118,12 @@ const ANTIALIASING: &[(&str, Antialias)] = &[
     ("ssaa16", Antialias::Ssaa16),
 ];
 
+const TONE_MAPS: &[(&str, ToneMap)] = &[
+    ("clamp", ToneMap::Clamp),
+    ("neutral", ToneMap::Neutral),
+    ("reinhard", ToneMap::Reinhard),
+    ("aces", ToneMap::Aces),
+];
 const HIDDEN_SURFACES: &[(&str, HiddenSurfaces)] = &[
     ("depth", HiddenSurfaces::DepthBuffer),
     ("painter", HiddenSurfaces::Painter),
@@ -156,6 +171,9 @@ impl Common {
             sun: self.sun.map(|[azimuth, altitude]| (azimuth as f32, altitude as f32)),
             camera: self.camera.options(),
             color: self.color.map(Vec4::truncate),
+            sky: self.sky.clone(),
+            exposure: self.exposure,
+            tone_map: self.tone_map,
             edges: self.edges,
             ground_shadow: self.ground_shadow,
             asset_roots: self.asset_root.clone(),

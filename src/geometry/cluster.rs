@@ -6,7 +6,9 @@ use glam::{Vec3, Vec4};
 
 use super::{
     Bounds, Meshlet, TriangleMesh, Vertex,
-    meshlet::{MAX_TRIANGLES, MAX_VERTICES, REPEATED_EDGES, VertexSet, pack_color, pack_normal},
+    meshlet::{
+        MAX_TRIANGLES, MAX_VERTICES, REPEATED_EDGES, RareAttributes, VertexSet, pack_color, pack_normal,
+    },
 };
 use crate::simd::{FloatLanes, IntLanes, LANES};
 
@@ -59,6 +61,7 @@ pub struct Cluster {
     colors: Vec<[IntLanes; 2]>,
     triangles: Vec<IntLanes>,
     sources: Vec<IntLanes>,
+    rare: RareAttributes,
 }
 
 impl Cluster {
@@ -96,7 +99,30 @@ impl Cluster {
             triangles: &self.triangles[triangles.clone()],
             sources: &self.sources[triangles],
             triangle_count,
+            rare: &self.rare,
+            first_packet: first.into(),
         }
+    }
+
+    /// Packs the tangents and the second coordinates of the mesh that it was made from.
+    pub(super) fn with_rare_attributes(mut self, mesh: &TriangleMesh) -> Self {
+        let packets = |wanted: bool| self.vertex_sources.iter().take_while(move |_| wanted);
+        let tangent = |index: i32| {
+            let tangent = mesh.tangents[index as usize];
+            pack_normal(tangent.truncate()) & !1 | i32::from(tangent.w < 0.0)
+        };
+        let uv = |index: i32| {
+            Some(mesh.second_uvs[index as usize]).filter(|uv| uv.is_finite()).unwrap_or_default()
+        };
+        self.rare = RareAttributes {
+            tangents: packets(!mesh.tangents.is_empty())
+                .map(|indices| IntLanes(indices.0.map(tangent)))
+                .collect(),
+            second_uvs: packets(!mesh.second_uvs.is_empty())
+                .map(|indices| array::from_fn(|axis| FloatLanes(indices.0.map(|index| uv(index)[axis]))))
+                .collect(),
+        };
+        self
     }
 
     /// The source indices of each triangle's corners.

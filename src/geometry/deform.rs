@@ -55,6 +55,8 @@ impl Geometry {
             self.clusters.iter().fold(Bounds::EMPTY, |bounds, cluster| bounds.union(cluster.bounds));
         self.radius.take();
         self.has_normals |= normals.is_some();
+        // They no longer lie in the surface, and derivatives take their place.
+        self.has_tangents = false;
         self.id = new_id();
         Ok(())
     }

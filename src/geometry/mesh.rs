@@ -58,6 +58,11 @@ pub struct TriangleMesh {
     pub uvs: Vec<Vec2>,
     /// Vertex colours and alpha in 0..1, in the scene's colour space.
     pub colors: Vec<Vec4>,
+    /// The direction of u, and in w the sign of the bitangent, as in glTF. Without them, a normal map is
+    /// oriented by each triangle on its own.
+    pub tangents: Vec<Vec4>,
+    /// A second set of texture coordinates.
+    pub second_uvs: Vec<Vec2>,
     /// Indices into the vertices.
     pub triangles: Vec<[u32; 3]>,
     /// Empty, or one entry a triangle: bit k is set if the edge from corner k to the next lies
@@ -79,6 +84,13 @@ impl TriangleMesh {
         index as u32
     }
 
+    /// Adds a copy of a vertex with all its attributes, and returns its index.
+    pub(super) fn copy_vertex(&mut self, index: u32) -> u32 {
+        self.tangents.extend(self.tangents.get(index as usize).copied());
+        self.second_uvs.extend(self.second_uvs.get(index as usize).copied());
+        self.push_vertex(self.vertex(index))
+    }
+
     /// Checks that each triangle names vertices that exist, and that each attribute has its length.
     pub fn validate(&self) -> crate::Result<()> {
         let vertices = self.positions.len();
@@ -87,6 +99,8 @@ impl TriangleMesh {
             ("normals", self.normals.len(), vertices),
             ("uvs", self.uvs.len(), vertices),
             ("colors", self.colors.len(), vertices),
+            ("tangents", self.tangents.len(), vertices),
+            ("second_uvs", self.second_uvs.len(), vertices),
             ("inner_edges", self.inner_edges.len(), triangles),
         ];
         if let Some((name, length, wanted)) =

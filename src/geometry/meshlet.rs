@@ -25,17 +25,36 @@ pub struct Meshlet<'a> {
     /// Each triangle's number in the mesh that it came from, rising.
     pub sources: &'a [IntLanes],
     pub triangle_count: usize,
+    /// The cluster's rarer attributes, and where this meshlet's packets start among them.
+    pub(super) rare: &'a RareAttributes,
+    pub(super) first_packet: usize,
+}
+
+/// The attributes that few meshes have. Each is empty, or has an entry for each packet of vertices.
+#[derive(Clone, Default)]
+pub(super) struct RareAttributes {
+    /// Packed as normals are, with the lowest bit set where they are left-handed.
+    pub tangents: Vec<IntLanes>,
+    pub second_uvs: Vec<[FloatLanes; 2]>,
 }
 
 impl Meshlet<'_> {
     /// The normals of one packet of vertices, not of unit length.
     #[inline(always)]
     pub fn normals<S: Simd>(&self, simd: S, packet: usize) -> Vec3x16<S> {
-        let word = self.normals[packet].load(simd);
-        let (x, y): (Floats<S>, Floats<S>) = ((word >> 16).to_float(), (word << 16 >> 16).to_float());
-        let z = 32767.0 - x.abs() - y.abs();
-        let fold = (-z).max(0.0);
-        Vec3x16::new(x - fold.copysign(x), y - fold.copysign(y), z)
+        unpack_directions(self.normals[packet].load(simd))
+    }
+
+    /// The same for tangents, with a handedness of 1 or -1.
+    #[inline(always)]
+    pub fn tangents<S: Simd>(&self, simd: S, packet: usize) -> (Vec3x16<S>, Floats<S>) {
+        let words = self.rare.tangents[self.first_packet + packet].load(simd);
+        (unpack_directions(words), 1.0 - (words & 1).to_float::<Floats<S>>() * 2.0)
+    }
+
+    #[inline(always)]
+    pub fn second_uvs(&self, packet: usize) -> &[FloatLanes; 2] {
+        &self.rare.second_uvs[self.first_packet + packet]
     }
 
     /// Starts to fetch what the rasterizer reads.
@@ -105,6 +124,15 @@ pub(super) fn pack_normal(normal: Vec3) -> i32 {
     let point = if normal.z >= 0.0 { flat } else { (1.0 - Vec2::new(flat.y, flat.x).abs()).copysign(flat) };
     let point = (point * 32767.0 + Vec2::splat(0.5).copysign(point)).as_ivec2();
     point.x << 16 | point.y & 0xffff
+}
+
+/// Undoes [`pack_normal`], but for the length.
+#[inline(always)]
+fn unpack_directions<S: Simd>(words: Ints<S>) -> Vec3x16<S> {
+    let (x, y): (Floats<S>, Floats<S>) = ((words >> 16).to_float(), (words << 16 >> 16).to_float());
+    let z = 32767.0 - x.abs() - y.abs();
+    let fold = (-z).max(0.0);
+    Vec3x16::new(x - fold.copysign(x), y - fold.copysign(y), z)
 }
 
 pub(super) fn pack_color(color: Vec4) -> [i32; 2] {

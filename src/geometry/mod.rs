@@ -24,6 +24,7 @@ mod refine;
 pub mod shapes;
 mod solids;
 mod subject;
+mod tangents;
 mod terrain;
 mod weld;
 

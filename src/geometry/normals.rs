@@ -10,7 +10,7 @@ use glam::{Vec3, Vec3A, Vec3Swizzles};
 use hashbrown::{DefaultHashBuilder, HashMap, HashTable};
 use rayon::prelude::*;
 
-use super::{Bounds, TriangleMesh, Vertex, facets::Facets, weld::position_key};
+use super::{Bounds, TriangleMesh, facets::Facets, weld::position_key};
 
 /// Unless an angle is given, faces that differ by more degrees than this always meet in a sharp
 /// edge. It keeps a 45 degree chamfer crisp and a ten-sided tube round.
@@ -140,14 +140,17 @@ impl TriangleMesh {
         let mut last_position = Vec3::NAN;
         for &(corner, normal) in corners {
             let index = self.triangles.as_flattened()[corner as usize];
-            let split = Vertex { normal, ..self.vertex(index) };
-            if std::mem::replace(&mut last_position, split.position) != split.position {
+            let position = self.positions[index as usize];
+            if std::mem::replace(&mut last_position, position) != position {
                 made.clear();
                 made.shrink_to(MAX_NEIGHBOURS);
             }
             let split = *made.entry((index, position_key(normal))).or_insert_with(|| {
                 split_from.push(index);
-                self.push_vertex(split)
+                let copy = self.copy_vertex(index);
+                self.normals.resize(self.positions.len(), Vec3::ZERO);
+                self.normals[copy as usize] = normal;
+                copy
             });
             self.triangles.as_flattened_mut()[corner as usize] = split;
         }

@@ -39,6 +39,8 @@ pub struct Geometry {
     pub(crate) topology: Topology,
     pub(crate) has_normals: bool,
     pub(crate) has_colors: bool,
+    pub(crate) has_tangents: bool,
+    pub(crate) has_second_uvs: bool,
     /// How many vertices its source had.
     pub(super) vertex_count: usize,
     /// For each vertex after those, the one that it was split from along a sharp edge.
@@ -63,11 +65,15 @@ impl Geometry {
         let (order, ends) = partition(&mesh);
         let piece =
             |k: usize| &order[k.checked_sub(1).map_or(0, |last| ends[last] as usize)..ends[k] as usize];
-        let cluster = |first| Cluster::new(&mesh, (first..ends.len().min(first + LANES)).map(piece));
+        let cluster = |first| {
+            Cluster::new(&mesh, (first..ends.len().min(first + LANES)).map(piece)).with_rare_attributes(&mesh)
+        };
         let clusters = (0..ends.len()).into_par_iter().step_by(LANES).map(cluster).collect();
         Self {
             topology: mesh.topology,
             has_normals: !mesh.normals.is_empty(),
+            has_tangents: !mesh.tangents.is_empty(),
+            has_second_uvs: !mesh.second_uvs.is_empty(),
             translucent: mesh.colors.iter().any(|color| color.w < 1.0),
             split_from,
             ..Self::from_clusters(clusters, mesh.triangles.len(), vertex_count)
@@ -95,6 +101,8 @@ impl Geometry {
             paired: false,
             topology: Topology::Triangles,
             has_normals: true,
+            has_tangents: false,
+            has_second_uvs: false,
             translucent: false,
         }
     }

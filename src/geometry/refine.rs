@@ -11,11 +11,14 @@ impl TriangleMesh {
     pub(crate) fn subdivide(&mut self) {
         let mut middles = HashMap::with_capacity(self.triangles.len() * 3 / 2);
         self.inner_edges.clear();
+        self.tangents.clear();
         for [a, b, c] in std::mem::take(&mut self.triangles) {
             let [ab, bc, ca] = [(a, b), (b, c), (c, a)].map(|(from, to)| {
-                *middles
-                    .entry((from.min(to), from.max(to)))
-                    .or_insert_with(|| self.push_vertex(self.vertex(from).midpoint(self.vertex(to))))
+                *middles.entry((from.min(to), from.max(to))).or_insert_with(|| {
+                    let ends = self.second_uvs.get(from as usize).zip(self.second_uvs.get(to as usize));
+                    self.second_uvs.extend(ends.map(|(from, to)| from.midpoint(*to)));
+                    self.push_vertex(self.vertex(from).midpoint(self.vertex(to)))
+                })
             });
             self.triangles.extend([[a, ab, ca], [ab, b, bc], [ca, bc, c], [ab, bc, ca]]);
         }

@@ -10,7 +10,7 @@ use crate::{
     geometry::{Bounds, Geometry, Topology, TriangleMesh},
     limits,
     memory::{Budget, cost},
-    shade::Material,
+    shade::{Material, Shading},
 };
 
 /// A coordinate axis.
@@ -98,6 +98,8 @@ pub struct Part {
     pub material: Option<Material>,
     /// Its colour and alpha, if the file gives those without a material.
     pub color: Option<Vec4>,
+    /// Whether it is shaded physically even without a material, as the rest of its file is.
+    pub is_physical: bool,
     /// Whether other faces line its back, so that only its front may show.
     pub lined: bool,
     /// See [`Material::depth_bias`].
@@ -177,7 +179,8 @@ impl Part {
     }
     /// The file's material, or else `plain`, with what else the file says of the part.
     pub fn material(&self, plain: Material) -> Material {
-        let mut material = self.material.clone().unwrap_or(plain);
+        let shading = if self.is_physical { Shading::Pbr } else { plain.shading };
+        let mut material = self.material.clone().unwrap_or(Material { shading, ..plain });
         if let Some(color) = self.color {
             material.color = color.truncate();
             material.alpha = color.w;
@@ -191,6 +194,7 @@ impl Part {
         Self {
             name: part_name(name),
             color: None,
+            is_physical: false,
             lined: false,
             depth_bias: 0.0,
             geometry: Arc::new(geometry),

@@ -18,7 +18,10 @@ use super::{
 };
 use crate::{
     raster::{Samples, TILE},
-    shade::{Capture, Lighting, ShaderOutput, ShadowView, Tone, ViewLight},
+    shade::{
+        Capture, CaptureKind, Lighting, ShaderOutput, Shading, ShadowView, Tone, ViewLight, brdf_table,
+        prefiltered,
+    },
     shortcuts::Shortcuts,
     simd::*,
     texture::{Map, Texture, Wrap},
@@ -49,6 +52,12 @@ impl Renderer {
         let bump_maps =
             frame.draws.iter().filter_map(|draw| draw.material.effects.as_ref()?.bump_map.as_ref());
         bump_maps.for_each(|(map, _)| _ = map.texture.slopes());
+        if frame.settings.shading == Some(Shading::Pbr)
+            || frame.draws.iter().any(|draw| draw.material.shading == Shading::Pbr)
+        {
+            brdf_table();
+            frame.settings.sky.as_deref().map(prefiltered);
+        }
         self.captures.resize_with(self.captures.len().max(frame.captures.len()), || None);
         for (number, pass) in frame.passes.iter().enumerate() {
             match pass.kind {
@@ -100,6 +109,7 @@ impl Renderer {
 
     fn capture_pass(&mut self, frame: &Frame, pass: &Pass, capture: usize, face: Option<u8>) {
         let settings = frame.settings;
+        let kind = frame.captures[capture];
         let blank =
             || Map { wrap: [Wrap::Clamp; 2], ..Map::new(Texture::from_fn(UVec2::ONE, |_, _| Vec4::W)) };
         let mut map = self.captures[capture].take().map_or_else(blank, |capture| capture.map);
@@ -113,11 +123,16 @@ impl Renderer {
             color: Some(ColorTarget::Texture(Texels { background: settings.background.truncate() }, canvas)),
             geometry: None,
             samples: if face.is_some() { Samples::One } else { settings.antialias.samples() },
-            sky: true,
+            // Clear glass shows the background that is seen around it, unless there is none.
+            sky: settings.show_sky
+                || settings.background.w == 0.0
+                || !matches!(kind, CaptureKind::Behind { is_transmission: true, .. }),
         };
         let is_plain = Tone::Mapped(settings.exposure, settings.tone_map) == Tone::PLAIN;
         self.draw(frame, pass, if is_plain { Tone::PLAIN } else { Tone::Unlimited }, targets);
-        self.captures[capture] = Some(Capture { map, kind: frame.captures[capture] });
+        let blurred = matches!(kind, CaptureKind::Behind { is_rough: true, .. })
+            .then(|| Map { texture: Arc::new(map.texture.with_mip_levels()), ..map });
+        self.captures[capture] = Some(Capture { map, blurred, kind });
     }
 
     fn main_pass(

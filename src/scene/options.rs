@@ -12,7 +12,7 @@ use crate::{
     load::{Axis, Loader, Plate, SideFiles},
     memory::Budget,
     render::{Antialias, HiddenSurfaces},
-    shade::Shading,
+    shade::{Shading, ToneMap},
 };
 
 /// What to change in every scene that is opened. The command line's options fill this in.
@@ -32,6 +32,12 @@ pub struct SceneOptions {
     pub hidden_surfaces: Option<HiddenSurfaces>,
     /// The background in sRGB, with an alpha of 1 or 0.
     pub background: Option<Vec4>,
+    /// A panorama to surround the scene. It alone lights a model that is opened on its own.
+    pub sky: Option<PathBuf>,
+    /// Multiplies all light.
+    pub exposure: Option<f32>,
+    /// What becomes of light that is brighter than white.
+    pub tone_map: Option<ToneMap>,
     /// One base colour, in sRGB, for every mesh.
     pub color: Option<Vec3>,
     /// The colour, in sRGB, of the meshes that their files give none.
@@ -100,6 +106,8 @@ impl SceneOptions {
         settings.shading = self.shading.or(settings.shading);
         settings.antialias = self.antialias.unwrap_or(settings.antialias);
         settings.hidden_surfaces = self.hidden_surfaces.unwrap_or(settings.hidden_surfaces);
+        settings.exposure = self.exposure.unwrap_or(settings.exposure);
+        settings.tone_map = self.tone_map.unwrap_or(settings.tone_map);
         settings.cull = self.cull.or(settings.cull);
         if let Some(color) = self.background {
             settings.background = settings.color_space.decode(color.truncate()).extend(color.w);

@@ -1,13 +1,16 @@
 //! The scenes that a viewer can switch between.
 
-use std::path::{Path, PathBuf};
+use std::{
+    path::{Path, PathBuf},
+    sync::Arc,
+};
 
 use bevy_ecs::prelude::*;
 use glam::UVec2;
 
 use super::{
     SceneOptions,
-    build::{Assets, build},
+    build::{Assets, build, load_panorama},
     prepared::Scene,
     schema::{FileEntry, SceneText, validate},
     studio,
@@ -19,6 +22,7 @@ use crate::{
     limits,
     load::{Loader, Model, Source, load_model},
     memory::cost,
+    texture::{ColorSpace, Sky},
 };
 
 const DEFAULT_FILE: &str = "config.ron";
@@ -35,6 +39,8 @@ pub struct Playlist {
     pub(super) first_camera: Option<Camera>,
     /// The bytes that are claimed for drawing the current scene.
     claimed: u64,
+    /// The sky that the options name, once it is loaded.
+    sky: Option<Arc<Sky>>,
 }
 
 enum Content {
@@ -106,6 +112,7 @@ impl Playlist {
             options,
             first_camera: None,
             claimed: 0,
+            sky: None,
         })
     }
 
@@ -160,6 +167,14 @@ impl Playlist {
             let cause =
                 format!("the scene places more than the limit of {} triangles", limits::PLACED_TRIANGLES);
             return Err(Error::in_file(&self.path, cause));
+        }
+        if let Some(path) = self.options.sky.clone().filter(|_| self.sky.is_none()) {
+            let source = self.loader().open(&path)?;
+            self.sky = Some(Arc::new(load_panorama(&source, self.loader(), ColorSpace::Linear, 1.0, 0.0)?));
+        }
+        if self.sky.is_some() {
+            scene.settings.sky.clone_from(&self.sky);
+            scene.settings.show_sky = true;
         }
         self.options.apply(&mut scene);
         let pixels = size.as_u64vec2().element_product();

@@ -152,6 +152,6 @@ impl Scene {
     /// How many of its meshes show a further view that may be as large as the picture.
     pub fn mirrors_and_glass(&self) -> u64 {
         let effects = self.nodes.iter().filter_map(|node| node.mesh.as_ref()?.1.effects.as_deref());
-        effects.filter(|effects| effects.mirror > 0.0 || effects.refraction.is_some()).count() as u64
+        effects.filter(|effects| effects.mirror > 0.0 || effects.is_glass()).count() as u64
     }
 }

@@ -14,7 +14,7 @@ use crate::{
     geometry::Topology,
     load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
     render::{Antialias, Settings},
-    shade::{LightKind, LightSource, Material, Shading},
+    shade::{LightKind, LightSource, Material, Shading, ToneMap},
     texture::{ColorSpace, Sky, srgb},
 };
 
@@ -59,13 +59,14 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     scene.contents.plates.clone_from(&model.plates);
 
     match &model.kind {
+        Kind::Solid if options.sky.is_some() => light_by_sky_alone(&mut scene),
         Kind::Solid => {
             add_lights(&mut scene);
-            if model
-                .parts
+            if scene
+                .nodes
                 .iter()
-                .flat_map(|part| &part.material)
-                .any(|material| material.shading == Shading::Pbr)
+                .flat_map(|node| &node.mesh)
+                .any(|(_, material)| material.shading == Shading::Pbr)
             {
                 // Metal shows only what it reflects.
                 scene.settings.sky = Some(Arc::new(soft_boxes()));
@@ -96,6 +97,18 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
         }
     }
     scene
+}
+
+/// Only physically based shading sees the sky, so the other lit materials become that.
+fn light_by_sky_alone(scene: &mut Scene) {
+    scene.settings.ambient = Vec3::ZERO;
+    scene.settings.tone_map = ToneMap::Neutral;
+    let materials = scene.nodes.iter_mut().flat_map(|node| &mut node.mesh).map(|(_, material)| material);
+    for material in materials.filter(|material| material.shading == Shading::Phong).map(Arc::make_mut) {
+        material.shading = Shading::Pbr;
+        // The alpha whose lobe is as wide as a Blinn-Phong highlight (Walter et al., 2007).
+        material.roughness = (2.0 / (material.shininess + 2.0)).sqrt().sqrt();
+    }
 }
 
 fn add_light(scene: &mut Scene, light: LightSource, anchor: Option<Anchor>) {

@@ -19,31 +19,68 @@ pub fn d_ggx<S: Simd>(n_dot_h: Floats<S>, alpha: Floats<S>) -> Floats<S> {
     root * root
 }
 
-/// V: Smith's height-correlated masking and shadowing over 4 N.L N.V (Heitz, 2014), in Hammon's
-/// approximation (2017).
+/// V: Smith's height-correlated masking and shadowing, over 4 N.L N.V (Heitz, 2014).
 #[inline(always)]
 pub fn v_smith_ggx<S: Simd>(n_dot_l: Floats<S>, n_dot_v: Floats<S>, alpha: Floats<S>) -> Floats<S> {
-    0.5 / (n_dot_l * n_dot_v * 2.0).lerp(n_dot_l + n_dot_v, alpha)
+    let square = alpha * alpha;
+    let masking = n_dot_l * (n_dot_v * n_dot_v * (1.0 - square) + square).sqrt();
+    let shadowing = n_dot_v * (n_dot_l * n_dot_l * (1.0 - square) + square).sqrt();
+    0.5 / (masking + shadowing)
 }
 
-/// F: Fresnel reflectance, which rises from `f0` head-on to 1 at a grazing angle (Schlick, 1994).
+/// F: Fresnel reflectance, which rises from `f0` head-on to `f90` at a grazing angle (Schlick, 1994).
 #[inline(always)]
-pub fn f_schlick<S: Simd>(f0: Vec3x16<S>, v_dot_h: Floats<S>) -> Vec3x16<S> {
-    let square = (1.0 - v_dot_h) * (1.0 - v_dot_h);
-    let fifth = square * square * (1.0 - v_dot_h);
-    f0 * (1.0 - fifth) + Vec3x16::new(fifth, fifth, fifth)
+pub fn f_schlick<S: Simd>(f0: Vec3x16<S>, f90: Floats<S>, v_dot_h: Floats<S>) -> Vec3x16<S> {
+    let weight = schlick_weight(v_dot_h);
+    f0 * (1.0 - weight) + Vec3x16::grey(f90 * weight)
 }
 
-/// The specular BRDF integrated over light from all sides: the second half of the split sum, in
-/// Karis's fit ("Physically Based Shading on Mobile", 2014).
 #[inline(always)]
-pub fn environment_brdf<S: Simd>(f0: Vec3x16<S>, roughness: Floats<S>, n_dot_v: Floats<S>) -> Vec3x16<S> {
-    let smoothness = 1.0 - roughness;
-    let edge =
-        (smoothness * smoothness).min((n_dot_v * -9.28).exp2()) * smoothness + (0.0425 - roughness * 0.0275);
-    let scale = 1.04 - roughness * 0.572 - edge * 1.04;
-    let bias = edge * 1.04 + (roughness * 0.022 - 0.04);
-    f0 * scale + Vec3x16::new(bias, bias, bias)
+pub fn schlick_weight<S: Simd>(cosine: Floats<S>) -> Floats<S> {
+    let square = (1.0 - cosine) * (1.0 - cosine);
+    square * square * (1.0 - cosine)
+}
+
+/// D times V for anisotropic GGX (Burley, 2012; Heitz, 2014). The three directions are in the tangent
+/// frame, and `alphas` are along its x and y.
+#[inline(always)]
+pub fn dv_anisotropic_ggx<S: Simd>(
+    light: Vec3x16<S>,
+    view: Vec3x16<S>,
+    half: Vec3x16<S>,
+    [along, across]: [Floats<S>; 2],
+) -> Floats<S> {
+    let scaled = Vec3x16::new(half.x / along, half.y / across, half.z);
+    let length = scaled.dot(scaled).max(1e-6);
+    let stretch = Vec3x16::new(along, across, floats(along.simd, 1.0));
+    let (masking, shadowing) = (view * stretch, light * stretch);
+    let v =
+        0.5 / (light.z * masking.dot(masking).sqrt() + view.z * shadowing.dot(shadowing).sqrt()).max(1e-9);
+    v / (along * across * length * length)
+}
+
+/// D for cloth: the "Charlie" distribution of upright fibres (Estevez and Kulla, 2017).
+#[inline(always)]
+pub fn d_charlie<S: Simd>(n_dot_h: Floats<S>, alpha: Floats<S>) -> Floats<S> {
+    let inverse = 1.0 / alpha;
+    let sine_squared = (1.0 - n_dot_h * n_dot_h).max(1e-7);
+    (inverse + 2.0) * 0.5 * (sine_squared.log2() * inverse * 0.5).exp2()
+}
+
+/// V for cloth (Neubelt and Pettineo, 2013).
+#[inline(always)]
+pub fn v_neubelt<S: Simd>(n_dot_l: Floats<S>, n_dot_v: Floats<S>) -> Floats<S> {
+    0.25 / (n_dot_l + n_dot_v - n_dot_l * n_dot_v)
+}
+
+/// The reflectance of a film on a base, at one wavelength, by Airy's sum over the bounces within it.
+/// `top` and `bottom` are the amplitudes that its sides reflect, and `cosine` is that of the phase
+/// that light gains on its way down and back.
+#[inline(always)]
+pub fn f_thin_film<S: Simd>(top: f32, bottom: Floats<S>, cosine: Floats<S>) -> Floats<S> {
+    let both = bottom * top;
+    let interference = both * cosine * 2.0;
+    (bottom * bottom + top * top + interference) / (both * both + 1.0 + interference)
 }
 
 /// The cosines of a ray's angles to the normal, outside and inside a dielectric (Snell's law).

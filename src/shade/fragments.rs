@@ -2,7 +2,7 @@
 
 use crate::{
     simd::{Starts, *},
-    texture::Colors,
+    texture::{Colors, TexCoords},
 };
 
 /// The most fragments that are shaded together.
@@ -16,6 +16,7 @@ pub type Ray<S> = [Floats<S>; 2];
 pub struct Fragments<S: Simd> {
     pub point: SurfacePoint<S>,
     pub material: MaterialSample<S>,
+    pub lobes: LobeSample<S>,
     pub light: LightSample<S>,
     pub radiance: Radiance<S>,
 }
@@ -33,6 +34,12 @@ pub struct SurfacePoint<S: Simd> {
     pub normal: Vec3x16<S>,
     /// The triangle's own unit normal, on the side that is seen.
     pub face_normal: Vec3x16<S>,
+    /// 1 where the front of the surface is seen, and -1 for its back.
+    pub side: Floats<S>,
+    /// The mesh's own tangent, and the sign that gives its bitangent.
+    pub tangent: Vec3x16<S>,
+    pub handedness: Floats<S>,
+    pub second_uvs: TexCoords<S>,
     /// V, the unit vector towards the eye.
     pub to_eye: Vec3x16<S>,
     pub n_dot_v: Floats<S>,
@@ -56,10 +63,38 @@ pub struct Barycentrics<S: Simd> {
 pub struct MaterialSample<S: Simd> {
     /// The base colour: the material's, times vertex colours and textures.
     pub base: Colors<S>,
-    /// 1 - metalness.
-    pub dielectric: Floats<S>,
+    pub metallic: Floats<S>,
     /// Perceptual roughness, which is the root of GGX's alpha.
     pub roughness: Floats<S>,
+    /// The reflectance head-on and at a grazing angle: first the dielectric's, then mixed with the metal's.
+    pub f0: Vec3x16<S>,
+    pub f90: Floats<S>,
+    /// The share of light from all sides that the specular lobe reflects to the eye.
+    pub specular_albedo: Vec3x16<S>,
+    /// Multiplies the specular lobe, for multiple scattering and for what the layers above it take.
+    pub specular_scale: Vec3x16<S>,
+    /// The share of the light that is left for the diffuse lobe.
+    pub diffuse_share: Floats<S>,
+}
+
+/// The further lobes of a physically based material at the fragments.
+#[derive(Clone, Copy)]
+pub struct LobeSample<S: Simd> {
+    /// The metal's reflectance head-on: the base colour, unless a film changes it.
+    pub metal_f0: Vec3x16<S>,
+    /// For a lobe to keep one map's values while it reads the next.
+    pub held: Floats<S>,
+    pub clearcoat: Floats<S>,
+    pub clearcoat_roughness: Floats<S>,
+    pub clearcoat_normal: Vec3x16<S>,
+    pub sheen_color: Vec3x16<S>,
+    pub sheen_roughness: Floats<S>,
+
+    /// The unit direction in which the surface is roughest, and by how much, from 0 to 1.
+    pub anisotropy_direction: Vec3x16<S>,
+    pub anisotropy: Floats<S>,
+    /// The light from behind that comes through.
+    pub transmitted: Vec3x16<S>,
 }
 
 /// One light at the fragments. The next light overwrites it.
@@ -123,13 +158,34 @@ impl<S: Simd> Fragments<S> {
                 position_ddy: vector,
                 normal: vector,
                 face_normal: vector,
+                side: zero,
+                tangent: vector,
+                handedness: zero,
+                second_uvs: TexCoords::sharp(zero, zero),
                 to_eye: vector,
                 n_dot_v: zero,
             },
             material: MaterialSample {
                 base: Colors { rgb: vector, alpha: zero },
-                dielectric: zero,
+                metallic: zero,
                 roughness: zero,
+                f0: vector,
+                f90: zero,
+                specular_albedo: vector,
+                specular_scale: vector,
+                diffuse_share: zero,
+            },
+            lobes: LobeSample {
+                metal_f0: vector,
+                held: zero,
+                clearcoat: zero,
+                clearcoat_roughness: zero,
+                clearcoat_normal: vector,
+                sheen_color: vector,
+                sheen_roughness: zero,
+                anisotropy_direction: vector,
+                anisotropy: zero,
+                transmitted: vector,
             },
             light: LightSample {
                 visibility: zero,

@@ -1,6 +1,6 @@
 //! Working space for a batch of texture lookups, which every stage with a map shares.
 
-use glam::Vec4;
+use glam::{Vec3, Vec4};
 
 use super::fragments::Fragments;
 use crate::{
@@ -60,6 +60,7 @@ impl<S: Simd> Lookups<S> {
 pub struct Batch<'a, S: Simd> {
     pub fragments: &'a mut [Fragments<S>],
     pub uvs: &'a [TexCoords<S>],
+    pub has_second_uvs: bool,
     pub lookups: &'a mut Lookups<S>,
 }
 
@@ -71,6 +72,68 @@ impl<S: Simd> Batch<'_, S> {
         simd: S,
         map: &Map,
     ) -> impl Iterator<Item = (&mut Fragments<S>, &Colors<S>)> {
-        self.fragments.iter_mut().zip(self.lookups.colors(simd, map, self.uvs))
+        self.sample(simd, map, false);
+        self.fragments.iter_mut().zip(&self.lookups.texels)
+    }
+
+    /// Each packet, with `factor` times the colours of `map` if there is one.
+    #[inline(always)]
+    pub fn with_colors(
+        &mut self,
+        simd: S,
+        map: &Option<Map>,
+        factor: Vec3,
+    ) -> impl Iterator<Item = (&mut Fragments<S>, Vec3x16<S>)> {
+        self.scale(simd, map.as_ref(), factor.extend(0.0), false);
+        self.fragments.iter_mut().zip(self.lookups.texels.iter().map(
+            #[inline(always)]
+            |texels| texels.rgb,
+        ))
+    }
+
+    /// Each packet, with `factor` times one channel of `map` if there is one. Alpha is channel 3.
+    #[inline(always)]
+    pub fn with_channel(
+        &mut self,
+        simd: S,
+        map: &Option<Map>,
+        factor: f32,
+        channel: usize,
+    ) -> impl Iterator<Item = (&mut Fragments<S>, Floats<S>)> {
+        self.scale(simd, map.as_ref(), Vec4::splat(factor), channel == 3);
+        self.fragments.iter_mut().zip(self.lookups.texels.iter().map(
+            #[inline(always)]
+            move |Colors { rgb, alpha }| [rgb.x, rgb.y, rgb.z, *alpha][channel],
+        ))
+    }
+
+    #[simd]
+    #[inline(never)]
+    fn scale(&mut self, simd: S, map: Option<&Map>, factor: Vec4, alpha: bool) {
+        let count = self.fragments.len();
+        let Some(map) = map else { return self.lookups.texels[..count].fill(Colors::splat(simd, factor)) };
+        self.sample(simd, map, alpha);
+        for texels in &mut self.lookups.texels[..count] {
+            texels.rgb = texels.rgb * factor.truncate();
+            texels.alpha *= factor.w;
+        }
+    }
+
+    /// Reads `map` at the set of coordinates that it asks for.
+    #[simd]
+    #[inline(never)]
+    fn sample(&mut self, simd: S, map: &Map, alpha: bool) {
+        let Lookups { sampler, coordinates, texels } = self.lookups;
+        let mut uvs = self.uvs;
+        if map.second_uvs && self.has_second_uvs {
+            for (coordinates, fragments) in coordinates.iter_mut().zip(self.fragments.iter()) {
+                *coordinates = fragments.point.second_uvs;
+            }
+            uvs = &coordinates[..uvs.len()];
+        }
+        match alpha {
+            true => sampler.sample::<true>(simd, map, uvs, texels),
+            false => sampler.sample::<false>(simd, map, uvs, texels),
+        }
     }
 }

@@ -35,9 +35,12 @@ pub use displace::Displacement;
 pub use fragments::BATCH;
 pub use light::{
     CUBE_FACES, CUBE_SIDE, Capture, CaptureKind, LightKind, LightSource, Lighting, SOFT_TEXELS, ShadowMap,
-    ShadowView, ViewLight, looking_along,
+    ShadowView, ViewLight, brdf_table, looking_along, prefiltered,
 };
-pub use material::{CaptureSlots, Checker, Effects, Mapping, Material, Shading, Surface};
+pub use material::{
+    Anisotropy, CaptureSlots, Checker, Clearcoat, Effects, Iridescence, Lobes, Mapped, Mapping, Material,
+    Shading, Sheen, Specular, Surface, Transmission,
+};
 pub use models::DebugView;
 pub use shader::Shader;
 pub use stages::ShaderOutput;

@@ -49,7 +49,7 @@ impl ShadedBatch {
                 rgb = rgb * radiance.diffuse;
             }
             if is_pbr {
-                rgb = rgb * material.dielectric;
+                rgb = rgb * material.diffuse_share;
             }
             if has_effects {
                 rgb = rgb * radiance.diffuse_weight;

@@ -10,7 +10,7 @@ use super::{
     light::{Lighting, is_unshadowed, mirror, reflect, refract, sample_environment},
     lookups::{Batch, Lookups},
     material::{Shading, Surface, baked_light, base_color, normal_maps},
-    models::{Gouraud, catch_shadows, shade_blinn_phong, shade_pbr},
+    models::{Gouraud, catch_shadows, orient_lobes, shade_blinn_phong, shade_pbr},
     output::ShadedBatch,
     stages::{ShaderOutput, Stage, Stages},
 };
@@ -251,11 +251,13 @@ impl<S: Simd> Shader<S> {
         let batch = &mut Batch {
             fragments: &mut self.fragments[..count],
             uvs: &self.uvs[..count],
+            has_second_uvs: surface.geometry.has_second_uvs,
             lookups: &mut self.lookups,
         };
         for stage in self.stages.list() {
             match stage {
                 Stage::BaseColor => base_color(simd, surface, batch),
+                Stage::OrientLobes => orient_lobes(simd, surface, batch),
                 Stage::NormalMaps => normal_maps(simd, surface, batch),
                 Stage::ShadowCatcher => catch_shadows(simd, lighting, batch.fragments),
                 Stage::ViewDirection => rays.view_directions(simd, batch.fragments),

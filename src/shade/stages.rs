@@ -19,6 +19,8 @@ pub enum ShaderOutput {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub enum Stage {
     BaseColor,
+    /// The directions of lobes, which follow the mesh and not its normal map.
+    OrientLobes,
     NormalMaps,
     ShadowCatcher,
     ViewDirection,
@@ -59,6 +61,7 @@ impl Stages {
                 ShaderOutput::Geometry => false,
             },
         );
+        add(Stage::OrientLobes, surface.shading == Shading::Pbr && effects.is_some());
         add(Stage::NormalMaps, surface.bends_normals());
         match output {
             ShaderOutput::Debug(..) => add(Stage::WriteDebugView, true),

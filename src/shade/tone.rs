@@ -15,6 +15,8 @@ pub enum ToneMap {
     Reinhard,
     /// A film-like curve (Narkowicz's fit to ACES, 2016).
     Aces,
+    /// Khronos PBR Neutral (2024): colours stay as they are up to 0.76, and then fade to white.
+    Neutral,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -34,21 +36,38 @@ impl Tone {
         match self {
             Self::PLAIN => light.min(1.0),
             Self::Unlimited => light,
-            Self::Mapped(exposure, curve) => {
-                let Vec3x16 { x, y, z } = (light * Vec3::splat(exposure)).min(1e6);
-                Vec3x16::new(curve.apply(x), curve.apply(y), curve.apply(z)).min(1.0)
-            }
+            Self::Mapped(exposure, curve) => curve.apply((light * Vec3::splat(exposure)).min(1e6)).min(1.0),
         }
     }
 }
 
 impl ToneMap {
     #[inline(always)]
-    fn apply<S: Simd>(self, x: Floats<S>) -> Floats<S> {
+    fn apply<S: Simd>(self, light: Vec3x16<S>) -> Vec3x16<S> {
+        let Vec3x16 { x, y, z } = light;
         match self {
-            Self::Clamp => x,
-            Self::Reinhard => x / (x + 1.0),
-            Self::Aces => x * (x * 2.51 + 0.03) / (x * (x * 2.43 + 0.59) + 0.14),
+            Self::Clamp => light,
+            Self::Reinhard => Vec3x16::new(x / (x + 1.0), y / (y + 1.0), z / (z + 1.0)),
+            Self::Aces => Vec3x16::new(aces(x), aces(y), aces(z)),
+            Self::Neutral => neutral(light),
         }
     }
+}
+
+#[inline(always)]
+fn aces<S: Simd>(x: Floats<S>) -> Floats<S> {
+    x * (x * 2.51 + 0.03) / (x * (x * 2.43 + 0.59) + 0.14)
+}
+
+#[inline(always)]
+fn neutral<S: Simd>(light: Vec3x16<S>) -> Vec3x16<S> {
+    const START: f32 = 0.76;
+    const ROOM: f32 = 1.0 - START;
+    // The 4% that a dielectric reflects is taken off, so that its base colour shows true.
+    let least = light.x.min(light.y).min(light.z).min(0.08);
+    let light = light - Vec3x16::grey(least - least * least * 6.25);
+    let peak = light.max_element().max(START);
+    let compressed = 1.0 - ROOM * ROOM / (peak + (ROOM - START));
+    let whiteness = 1.0 - 1.0 / ((peak - compressed) * 0.15 + 1.0);
+    (light * (compressed / peak)).lerp(Vec3x16::grey(compressed), whiteness).max(0.0)
 }

@@ -21,6 +21,22 @@ impl<S: Simd> Vec3x16<S> {
     }
 
     #[inline(always)]
+    pub fn grey(value: Floats<S>) -> Self {
+        Self::new(value, value, value)
+    }
+
+    #[inline(always)]
+    pub fn max_element(self) -> Floats<S> {
+        self.x.max(self.y).max(self.z)
+    }
+
+    /// `self` at `t` = 0, `other` at `t` = 1.
+    #[inline(always)]
+    pub fn lerp(self, other: Self, t: Floats<S>) -> Self {
+        self + (other - self) * t
+    }
+
+    #[inline(always)]
     pub fn splat(simd: S, value: Vec3) -> Self {
         Self::new(floats(simd, value.x), floats(simd, value.y), floats(simd, value.z))
     }

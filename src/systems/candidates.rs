@@ -12,6 +12,9 @@ use crate::{
     shade::{DebugView, LightSource, Material},
 };
 
+/// A shadow is full or there is none, so a surface with less alpha than this casts none.
+const FAINTEST_CASTER: f32 = 0.1;
+
 /// What the systems of the cull stage share.
 #[derive(Default, Resource)]
 pub struct Candidates {
@@ -64,8 +67,8 @@ pub fn gather(
             first_paint_order: None,
             captured: Default::default(),
         };
-        let casts_shadow = material.casts_shadow && !overlay;
-        let is_glass = effects.is_some_and(|effects| effects.refraction.is_some());
+        let casts_shadow = material.casts_shadow && !overlay && material.alpha >= FAINTEST_CASTER;
+        let is_glass = effects.is_some_and(|effects| effects.is_glass());
         candidates.meshes.push(Candidate { sequence, entry, bounds: global.bounds, casts_shadow, is_glass });
         if candidates.has_shadows && casts_shadow {
             candidates.casters.push((geometry.bounds(), global.world_from_model));

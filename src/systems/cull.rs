@@ -70,11 +70,9 @@ pub fn cull_for_camera(
         let start = lists.entries.len();
         candidates.add_pass(&request, lists);
         for entry in lists.entries[start..].iter_mut().filter(|entry| entry.reflects) {
-            if let Ok((Mesh(geometry), Material { effects: Some(effects), .. }, global)) =
-                meshes.get(entry.entity)
-            {
+            if let Ok((Mesh(geometry), material, global)) = meshes.get(entry.entity) {
                 entry.captured =
-                    reflections.serve(&request, entry, geometry, effects, global, &mut lists.captures);
+                    reflections.serve(&request, entry, geometry, material, global, &mut lists.captures);
             }
         }
     }

@@ -10,7 +10,7 @@ use crate::{
     geometry::{Bounds, Geometry},
     limits,
     render::{PassKind, View},
-    shade::{CaptureKind, CaptureSlots, Effects},
+    shade::{CaptureKind, CaptureSlots, Material, Shading},
 };
 
 /// Facing mirrors multiply views without end, so a frame has at most this many of them, and this
@@ -75,13 +75,15 @@ impl Reflections {
         parent: &Request,
         entry: &DrawEntry,
         geometry: &Geometry,
-        effects: &Effects,
+        material: &Material,
         global: &GlobalTransform,
         captures: &mut Vec<CaptureKind>,
     ) -> CaptureSlots {
         let mut captured = CaptureSlots::default();
         let owner = Some(entry.entity);
-        let Some(bounces) = parent.bounces else { return captured };
+        let Some((bounces, effects)) = parent.bounces.zip(material.effects.as_deref()) else {
+            return captured;
+        };
         let bounds = geometry.bounds();
         let view_from_model = parent.view.view_from_world * global.world_from_model;
         // Unlike the box in the world, this does not change as the mesh turns.
@@ -104,7 +106,8 @@ impl Reflections {
             captured.mirror =
                 self.add(request, CaptureKind::Mirror { projection: view.projection, plane }, captures);
         }
-        if effects.refraction.is_some()
+        let is_transmission = effects.lobes.transmission.is_some() && material.shading == Shading::Pbr;
+        if (effects.refraction.is_some() || is_transmission)
             && let Some(view) = around(0.04 * picture_height + 2.0)
         {
             let behind = Some((bounds.reach(Mat4::from(view_from_model).row(2)), entry.distance));
@@ -112,7 +115,12 @@ impl Reflections {
                 Request { bounces: Some(bounces), owner, behind, ..Request::new(PassKind::Picture, view) };
             captured.behind = self.add(
                 request,
-                CaptureKind::Behind { projection: view.projection, ray_length: effects.ray_length(radius) },
+                CaptureKind::Behind {
+                    projection: view.projection,
+                    ray_length: effects.ray_length(radius),
+                    is_rough: is_transmission && material.roughness > 0.05,
+                    is_transmission,
+                },
                 captures,
             );
         }

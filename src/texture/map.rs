@@ -69,6 +69,9 @@ pub struct Map {
     pub wrap: [Wrap; 2],
     /// The filter.
     pub filter: Filter,
+    /// Whether it uses the mesh's second set of coordinates, if that has one. A material's base
+    /// texture and its bump map always use the first.
+    pub second_uvs: bool,
 }
 
 impl Map {
@@ -79,6 +82,7 @@ impl Map {
             transform: Affine2::IDENTITY,
             wrap: Default::default(),
             filter: Filter::default(),
+            second_uvs: false,
         }
     }
 }

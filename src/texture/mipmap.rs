@@ -8,7 +8,7 @@ use std::{
     },
 };
 
-use glam::{UVec2, Vec2, Vec4};
+use glam::{UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
 use super::texel::{
@@ -71,6 +71,44 @@ impl Texture {
     /// # Panics
     /// If a side is 0 or above 16384.
     pub fn from_fn(size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) -> Self {
+        Self::build(size, |levels, rows| {
+            fill(&mut rows[..levels[0].end()], size, color);
+            for pair in levels.windows(2) {
+                let (larger, smaller) = rows[..pair[1].end()].split_at_mut(pair[1].start);
+                let [across, down] = [0, 1].map(|axis| {
+                    (0..pair[1].size[axis])
+                        .map(|index| box_filter(index, pair[0].size[axis]))
+                        .collect::<Vec<_>>()
+                });
+                fill(smaller, pair[1].size, |x, y| {
+                    average(larger, pair[0], &across[x as usize], &down[y as usize])
+                });
+            }
+        })
+    }
+
+    /// An opaque texture whose levels are not averaged: `level` gives the rows of each, by its size.
+    pub(crate) fn from_levels(size: UVec2, level: impl Fn(UVec2) -> Vec<Vec3>) -> Self {
+        Self::build(size, |levels, rows| {
+            for &own in levels {
+                let colors = level(own.size);
+                fill(&mut rows[own.start..own.end()], own.size, |x, y| {
+                    colors[(y * own.size.x + x) as usize].extend(1.0)
+                });
+            }
+        })
+    }
+
+    /// A copy, with mip levels, of a texture that was [redrawn](Texture::redraw).
+    pub(crate) fn with_mip_levels(&self) -> Self {
+        let stride = self.size().x as usize + 2;
+        let texels: &[Texel] = self.lines.get();
+        Self::from_fn(self.size(), |x, y| {
+            self.format.unpack(texels[(y as usize + 1) * stride + x as usize + 1])
+        })
+    }
+
+    fn build(size: UVec2, fill_levels: impl FnOnce(&[Level], &mut [Row])) -> Self {
         assert!(
             size.min_element() > 0 && size.max_element() <= crate::limits::TEXTURE_SIDE,
             "a {size} texture"
@@ -81,16 +119,8 @@ impl Texture {
         }
         let mut lines = Lines::zeroed(levels[levels.len() - 1].end());
         let rows: &mut [Row] = lines.get_mut();
-        fill(&mut rows[..levels[0].end()], size, color);
-        for pair in levels.windows(2) {
-            let (larger, smaller) = rows[..pair[1].end()].split_at_mut(pair[1].start);
-            let [across, down] = [0, 1].map(|axis| {
-                (0..pair[1].size[axis]).map(|index| box_filter(index, pair[0].size[axis])).collect::<Vec<_>>()
-            });
-            fill(smaller, pair[1].size, |x, y| {
-                average(larger, pair[0], &across[x as usize], &down[y as usize])
-            });
-        }
+        fill_levels(&levels, rows);
+
         let full_size = rows[..levels[0].end()].as_flattened();
         let translucent = full_size.par_chunks(CHUNK).any(texel::has_translucent);
         let fixed = full_size.par_chunks(CHUNK).all(texel::suit_fixed)

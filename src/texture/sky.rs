@@ -11,6 +11,8 @@ use crate::simd::*;
 #[derive(Clone, Debug)]
 pub struct Sky {
     pub(crate) map: Map,
+    /// The same, blurred for rough surfaces. It is made when one first needs it.
+    pub(crate) prefiltered: std::sync::OnceLock<Map>,
     /// The coefficients of [`terms`] in the light that a matt surface gathers.
     gathered: [Vec3; 9],
 }
@@ -37,6 +39,7 @@ impl Sky {
         let transform = Affine2::from_translation(Vec2::X * rotation / 360.0);
         Self {
             map: Map { transform, wrap: [Wrap::Repeat, Wrap::Clamp], ..Map::new(panorama) },
+            prefiltered: Default::default(),
             gathered: gathered.map(|sum| sum / total),
         }
     }

@@ -7,6 +7,7 @@ use serde_json::Value;
 
 use super::{
     container::{Document, data, file, is_data},
+    lobes::{number, read_lobes, vector},
     schema::Whole,
 };
 use crate::{
@@ -19,8 +20,8 @@ use crate::{
 /// A material, and what the primitives that have it must know.
 pub struct Shaded {
     pub material: Material,
-    /// The set of texture coordinates that it uses.
-    pub uv_set: usize,
+    /// The sets of texture coordinates that it uses, which become the mesh's first and second.
+    pub uv_sets: Vec<usize>,
     /// Whether every alpha is to be ignored, that of vertex colours too.
     pub is_opaque: bool,
 }
@@ -30,8 +31,8 @@ pub struct Materials<'a> {
     source: &'a Source,
     loader: &'a mut Loader,
     space: ColorSpace,
-    /// The set of the material being read: that of its first texture.
-    uv_set: Option<usize>,
+    /// The sets of the material being read, in the order of its textures.
+    uv_sets: Vec<usize>,
 }
 
 impl<'a> Materials<'a> {
@@ -41,7 +42,7 @@ impl<'a> Materials<'a> {
         loader: &'a mut Loader,
         space: ColorSpace,
     ) -> Self {
-        Self { document, source, loader, space, uv_set: None }
+        Self { document, source, loader, space, uv_sets: Vec::new() }
     }
 
     pub fn read_all(
@@ -54,16 +55,13 @@ impl<'a> Materials<'a> {
             all.entry(index).or_insert_with(|| {
                 let material = self.read(json);
                 let is_opaque = !matches!(json["alphaMode"].as_str(), Some("MASK" | "BLEND"));
-                Shaded { material, uv_set: self.uv_set.take().unwrap_or(0), is_opaque }
+                Shaded { material, uv_sets: std::mem::take(&mut self.uv_sets), is_opaque }
             });
         }
         Ok(all)
     }
 
     fn read(&mut self, json: &Value) -> Material {
-        if number(&json["occlusionTexture"]["strength"], 1.0) != 1.0 {
-            self.loader.warn(self.source.error("the `strength` of its occlusion maps is taken as 1"));
-        }
         let pbr = &json["pbrMetallicRoughness"];
         let extensions = &json["extensions"];
         let space = self.space;
@@ -87,6 +85,9 @@ impl<'a> Materials<'a> {
             emissive: space.convert_linear(vector(&json["emissiveFactor"], Vec4::ZERO).truncate()) * strength,
             emissive_map: self.map(&json["emissiveTexture"], space, false),
             occlusion_map: self.map(&json["occlusionTexture"], ColorSpace::DATA, false),
+            occlusion_strength: Some(number(&json["occlusionTexture"]["strength"], 1.0).clamp(0.0, 1.0))
+                .filter(|&strength| strength != 1.0),
+            lobes: read_lobes(extensions, space, &mut |info, space, alpha| self.map(info, space, alpha)),
             ..Effects::default()
         };
         // An emissive picture that is missing must not leave the whole surface glowing.
@@ -96,18 +97,13 @@ impl<'a> Materials<'a> {
             effects.emissive
         };
         let unlit = extensions["KHR_materials_unlit"].is_object();
-        // Clear materials are drawn as translucent ones.
-        let clear = 0.7 * number(&extensions["KHR_materials_transmission"]["transmissionFactor"], 0.0);
+
         Material {
             shading: if unlit { Shading::Unlit } else { Shading::Pbr },
             color: space.convert_linear(base.truncate()),
-            alpha: (if mode == "OPAQUE" { 1.0 } else { base.w }) * (1.0 - clear),
+            alpha: if mode == "OPAQUE" { 1.0 } else { base.w },
             metallic: if glossy.is_object() { 0.0 } else { number(&pbr["metallicFactor"], 1.0) },
-            roughness: if glossy.is_object() {
-                (1.0 - number(&glossy["glossinessFactor"], 1.0)).max(0.3)
-            } else {
-                number(&pbr["roughnessFactor"], 1.0)
-            },
+            roughness: number(&pbr["roughnessFactor"], 1.0),
             texture,
             cutout: (mode == "MASK").then(|| number(&json["alphaCutoff"], 0.5)),
             double_sided: json["doubleSided"] == true,
@@ -125,10 +121,11 @@ impl<'a> Materials<'a> {
         let image =
             Whole::of(&texture["extensions"]["EXT_texture_webp"]["source"]).or(Whole::of(&texture["source"]));
         let left_out = |cause: &str| self.source.error(format_args!("some textures are left out: {cause}"));
+        if !self.uv_sets.contains(&uv_set) && self.uv_sets.len() < 2 {
+            self.uv_sets.push(uv_set);
+        }
         let loaded = match image {
-            _ if *self.uv_set.get_or_insert(uv_set) != uv_set => {
-                Err(left_out("they use a second set of coordinates"))
-            }
+            _ if !self.uv_sets.contains(&uv_set) => Err(left_out("they use a third set of coordinates")),
             Some(image) => self.image(image, space, if alpha { Alpha::Exact } else { Alpha::Ignored }),
             None => Err(left_out("they are missing, or are KTX2 (KHR_texture_basisu), AVIF or DDS")),
         };
@@ -150,7 +147,13 @@ impl<'a> Materials<'a> {
             pair("offset", Vec4::ZERO),
         );
         let filter = if code("magFilter") == Some(9728) { Filter::Nearest } else { Filter::Trilinear };
-        Some(Map { texture: loaded, transform: flip * own * flip, wrap, filter })
+        Some(Map {
+            texture: loaded,
+            transform: flip * own * flip,
+            wrap,
+            filter,
+            second_uvs: self.uv_sets[0] != uv_set,
+        })
     }
 
     /// Images that name one file, or the same bytes of a buffer, share one texture.
@@ -178,12 +181,4 @@ impl<'a> Materials<'a> {
             (None, None) => Err(fault("it has no data".into())),
         }
     }
-}
-
-fn number(json: &Value, usual: f32) -> f32 {
-    json.as_f64().map(|value| value as f32).filter(|value| value.is_finite()).unwrap_or(usual)
-}
-
-fn vector(json: &Value, usual: Vec4) -> Vec4 {
-    Vec4::from_array([0, 1, 2, 3].map(|k| number(&json[k], usual[k])))
 }

@@ -4,6 +4,7 @@
 mod accessor;
 mod container;
 mod extensions;
+mod lobes;
 mod material;
 mod nodes;
 mod primitive;
@@ -24,7 +25,7 @@ use super::{
     Loader, MeshOptions, Model, Part, Source,
     model::{check_entities, claim_parts, origin_for, part_name},
 };
-use crate::Result;
+use crate::{Result, geometry::Topology, shade::Effects};
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
     let fault = |cause: String| source.error(cause);
@@ -143,14 +144,21 @@ fn build(
             document,
             primitive,
             &pose,
-            shaded.map_or(0, |shaded| shaded.uv_set),
+            shaded.map_or(&[], |shaded| &shaded.uv_sets),
             options.space,
         )
         .map_err(|cause| format!("mesh {}: {cause}", placed.mesh))?;
         if shaded.is_none_or(|shaded| shaded.is_opaque) {
             mesh.colors.iter_mut().for_each(|color| color.w = 1.0);
         }
+        if !shaded.and_then(|shaded| shaded.material.effects.as_deref()).is_some_and(Effects::bends_normals) {
+            mesh.tangents.clear();
+        } else if mesh.tangents.is_empty() && mesh.topology == Topology::Triangles {
+            options.fill_normals(&mut mesh);
+            mesh.fill_tangents();
+        }
         let (part, offset) = Part::recentered(mesh, shaded.map(|shaded| shaded.material.clone()), options);
+        let part = Part { is_physical: true, ..part };
         Ok((part, DAffine3::from_translation(origin) * offset))
     };
     mesh.primitives.iter().map(piece).collect()

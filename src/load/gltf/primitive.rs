@@ -45,10 +45,10 @@ pub fn read(
     document: &Document,
     primitive: &Primitive,
     pose: &Pose,
-    uv_set: usize,
+    uv_sets: &[usize],
     space: ColorSpace,
 ) -> Result<TriangleMesh, String> {
-    let Some(attributes) = Attributes::new(document, primitive, pose, uv_set)? else {
+    let Some(attributes) = Attributes::new(document, primitive, pose, uv_sets)? else {
         return Ok(TriangleMesh::default());
     };
     let indices = primitive.indices.map(|index| Reader::new(document, index)).transpose()?;
@@ -70,11 +70,7 @@ pub fn read(
         if index >= vertices {
             return Err(format!("there is no vertex {index}: the primitive has {vertices}"));
         }
-        used.push(
-            *renumbered
-                .entry(index)
-                .or_insert_with(|| mesh.push_vertex(attributes.vertex(index, pose, space))),
-        );
+        used.push(*renumbered.entry(index).or_insert_with(|| attributes.push(index, pose, space, &mut mesh)));
     }
 
     let segment = |pair: &[u32]| [pair[0], pair[1], pair[1]];
@@ -104,7 +100,9 @@ pub fn read(
 struct Attributes<'a> {
     positions: Reader<'a>,
     normals: Option<Reader<'a>>,
+    tangents: Option<Reader<'a>>,
     uvs: Option<Reader<'a>>,
+    second_uvs: Option<Reader<'a>>,
     colors: Option<Reader<'a>>,
     /// Sets of four joints and their weights.
     skin: Vec<(Reader<'a>, Reader<'a>)>,
@@ -117,7 +115,7 @@ impl<'a> Attributes<'a> {
         document: &'a Document,
         primitive: &Primitive,
         pose: &Pose,
-        uv_set: usize,
+        uv_sets: &[usize],
     ) -> Result<Option<Self>, String> {
         let index = |name: &str| primitive.attributes.get(name).copied();
         let Some(positions) = index("POSITION").map(|index| Reader::new(document, index)).transpose()? else {
@@ -147,12 +145,17 @@ impl<'a> Attributes<'a> {
             ));
         }
         let normals = open(index("NORMAL"))?;
-        let uvs = open(index(&format!("TEXCOORD_{uv_set}")))?;
+        // Tangents mean nothing without the normals that they were made for.
+        let tangents = open(index("TANGENT").filter(|_| normals.is_some()))?;
+        let uvs = open(index(&format!("TEXCOORD_{}", uv_sets.first().unwrap_or(&0))))?;
+        let second_uvs = open(uv_sets.get(1).and_then(|set| index(&format!("TEXCOORD_{set}"))))?;
         let colors = open(index("COLOR_0"))?.map(Reader::into_fractions);
-        Ok(Some(Self { positions, normals, uvs, colors, skin, morphs }))
+        Ok(Some(Self { positions, normals, tangents, uvs, second_uvs, colors, skin, morphs }))
     }
 
-    fn vertex(&self, index: usize, pose: &Pose, space: ColorSpace) -> Vertex {
+    /// Adds a vertex to the mesh, and returns its index there.
+    fn push(&self, index: usize, pose: &Pose, space: ColorSpace, mesh: &mut TriangleMesh) -> u32 {
+        let mut tangent = self.tangents.as_ref().map(|tangents| tangents.vector(index));
         let triple = |reader: &Option<Reader>| {
             reader.as_ref().map_or(Vec3::ZERO, |reader| reader.vector(index).truncate())
         };
@@ -170,6 +173,7 @@ impl<'a> Attributes<'a> {
         if blend.w_axis.w > 0.0 {
             position = (blend * position.extend(1.0)).truncate() / blend.w_axis.w;
             normal = (blend * normal.extend(0.0)).truncate();
+            tangent = tangent.map(|tangent| (blend * tangent.with_w(0.0)).with_w(tangent.w));
         }
         let color = |colors: &Reader| {
             let color: Vec4 = colors.vector(index);
@@ -180,7 +184,16 @@ impl<'a> Attributes<'a> {
             })
         };
         // glTF's v runs down the picture.
-        let uv = self.uvs.as_ref().map(|uvs| uvs.vector(index)).map(|uv| Vec2::new(uv.x, 1.0 - uv.y));
-        Vertex { position, normal: normal.normalize_or_zero(), uv, color: self.colors.as_ref().map(color) }
+        let uv = |uvs: &Option<Reader>| {
+            uvs.as_ref().map(|uvs| uvs.vector(index)).map(|uv| Vec2::new(uv.x, 1.0 - uv.y))
+        };
+        mesh.tangents.extend(tangent);
+        mesh.second_uvs.extend(uv(&self.second_uvs));
+        mesh.push_vertex(Vertex {
+            position,
+            normal: normal.normalize_or_zero(),
+            uv: uv(&self.uvs),
+            color: self.colors.as_ref().map(color),
+        })
     }
 }

@@ -27,6 +27,6 @@ impl MapEntry {
             0.0,
             self.offset.0,
         );
-        Ok(Map { texture, transform, wrap: [self.wrap; 2], filter: self.filter })
+        Ok(Map { texture, transform, wrap: [self.wrap; 2], filter: self.filter, second_uvs: self.second_uvs })
     }
 }

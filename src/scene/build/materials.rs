@@ -58,7 +58,9 @@ impl MaterialEntry {
         set(&mut material.metallic, self.metallic.map(|metallic| metallic.0));
         set(&mut material.roughness, self.roughness.map(|roughness| roughness.0));
         if self.shading.is_none()
-            && (self.metallic.or(self.roughness).is_some() || self.metallic_roughness_map.is_some())
+            && (self.metallic.or(self.roughness).is_some()
+                || self.metallic_roughness_map.is_some()
+                || self.has_lobes())
         {
             material.shading = Shading::Pbr;
         }
@@ -117,6 +119,8 @@ impl MaterialEntry {
                 .or(self.emissive_map.as_ref().map(|_| Vec3::ONE)),
         );
         set(&mut effects.reflectivity, self.reflectivity.map(|share| share.0));
+        set(&mut effects.occlusion_strength, self.occlusion_strength.map(|strength| Some(strength.0)));
+        self.apply_lobes(&mut effects.lobes, assets, space)?;
         set(&mut effects.sky_only, self.sky_only);
         set(&mut effects.shadow_only, self.shadow_only);
         set(&mut effects.mirror, self.mirror.map(|share| share.0));

@@ -7,8 +7,11 @@ use glam::Vec4;
 use super::assets::Assets;
 use crate::{
     Result,
-    load::picture::{
-        Alpha, {self},
+    load::{
+        Loader, Source,
+        picture::{
+            Alpha, {self},
+        },
     },
     memory::cost,
     scene::schema::*,
@@ -26,20 +29,11 @@ impl SkyEntry {
         let rotation = rotation.unwrap_or_default().0;
         let sky = match self {
             Self::Panorama { file, .. } => {
-                let decoded = assets.loader.open_for_scene(&assets.text.source, file).and_then(|source| {
-                    let header = picture::header(&source)?;
-                    let bytes =
-                        header.size.as_u64vec2().element_product() * cost::TEXEL + header.scratch_bytes;
-                    assets.loader.budget.claim(bytes, "this sky").map_err(|cause| source.error(cause))?;
-                    picture::decode(&source)
+                let source = assets.loader.open_for_scene(&assets.text.source, file);
+                let sky = source.and_then(|source| {
+                    load_panorama(&source, &mut assets.loader, space, intensity, rotation)
                 });
-                let decoded = decoded.map_err(|cause| assets.text.error_about_string(file, cause))?;
-                Sky::from_panorama(
-                    picture::texture(decoded, space, Alpha::Ignored, |color: Vec4| {
-                        (color * intensity).with_w(1.0)
-                    }),
-                    rotation,
-                )
+                sky.map_err(|cause| assets.text.error_about_string(file, cause))?
             }
             Self::Cube { right, left, top, bottom, back, front, .. } => {
                 let faces = [right, left, top, bottom, back, front].map(|file| assets.texture(file, space));
@@ -49,4 +43,22 @@ impl SkyEntry {
         };
         Ok(assets.skies.entry(key).or_insert(Arc::new(sky)).clone())
     }
+}
+
+pub fn load_panorama(
+    source: &Source,
+    loader: &mut Loader,
+    space: ColorSpace,
+    intensity: f32,
+    rotation: f32,
+) -> Result<Sky> {
+    let header = picture::header(source)?;
+    // It may be there twice, the second time blurred.
+    let bytes = header.size.as_u64vec2().element_product() * cost::TEXEL;
+    let bytes = bytes + bytes.min(32 << 20) + header.scratch_bytes;
+    loader.budget.claim(bytes, "this sky").map_err(|cause| source.error(cause))?;
+    let texture = picture::texture(picture::decode(source)?, space, Alpha::Ignored, |color: Vec4| {
+        (color * intensity).with_w(1.0)
+    });
+    Ok(Sky::from_panorama(texture, rotation))
 }

@@ -15,6 +15,7 @@ pub struct MapEntry {
     pub offset: Pair,
     pub wrap: Wrap,
     pub filter: Filter,
+    pub second_uvs: bool,
 }
 
 impl<'de> Deserialize<'de> for MapEntry {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{maps::MapEntry, values::*};
+use super::{lobes::*, maps::MapEntry, values::*};
 use crate::shade::{Mapping, Shading};
 
 #[derive(Clone, Default, Deserialize)]
@@ -24,6 +24,16 @@ pub struct MaterialEntry {
     pub roughness: Option<Fraction>,
     pub metallic_roughness_map: Option<MapEntry>,
     pub occlusion_map: Option<MapEntry>,
+    pub occlusion_strength: Option<Fraction>,
+    pub ior: Option<Index>,
+    pub glossiness: Option<Fraction>,
+    pub glossiness_map: Option<MapEntry>,
+    pub reflectance: Option<Box<ReflectanceEntry>>,
+    pub clearcoat: Option<Box<ClearcoatEntry>>,
+    pub sheen: Option<Box<SheenEntry>>,
+    pub transmission: Option<Box<TransmissionEntry>>,
+    pub iridescence: Option<Box<IridescenceEntry>>,
+    pub anisotropy: Option<Box<AnisotropyEntry>>,
     pub bump_map: Option<MapEntry>,
     pub bump_height: Option<Real>,
     pub normal_map: Option<MapEntry>,

@@ -4,6 +4,7 @@ mod camera;
 mod copies;
 mod file;
 mod lights;
+mod lobes;
 mod maps;
 mod materials;
 mod meshes;

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// The number of slots.
-pub const ATTRIBUTES: usize = 3;
+pub const ATTRIBUTES: usize = 5;
 
 /// Gives `visitor` each attribute that a draw needs.
 #[inline(always)]
@@ -27,6 +27,12 @@ pub fn for_each_attribute(surface: &Surface, uniforms: &Uniforms, visitor: &mut 
     }
     if uniforms.uv_mapper.is_some() {
         visitor.visit::<TexCoord>();
+        if surface.geometry.has_second_uvs {
+            visitor.visit::<SecondTexCoord>();
+        }
+        if surface.interpolates_tangents() {
+            visitor.visit::<Tangent>();
+        }
     }
 }
 
@@ -145,5 +151,58 @@ impl Attribute for TexCoord {
     #[inline(always)]
     fn write<S: Simd>(_: &Surface, value: impl Interpolant<S>, _: &mut Fragments<S>, uvs: &mut TexCoords<S>) {
         *uvs = value.tex_coords();
+    }
+}
+
+pub struct SecondTexCoord;
+
+impl Attribute for SecondTexCoord {
+    const SLOT: usize = 3;
+    const COMPONENTS: usize = 2;
+
+    #[inline(always)]
+    fn at_vertices<S: Simd>(simd: S, _: &Uniforms, meshlet: &Meshlet, packet: usize) -> [Floats<S>; 4] {
+        let [u, v] = meshlet.second_uvs(packet);
+        [u.load(simd), v.load(simd), floats(simd, 0.0), floats(simd, 0.0)]
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(
+        _: &Surface,
+        value: impl Interpolant<S>,
+        fragments: &mut Fragments<S>,
+        _: &mut TexCoords<S>,
+    ) {
+        fragments.point.second_uvs = value.tex_coords();
+    }
+}
+
+pub struct Tangent;
+
+impl Attribute for Tangent {
+    const SLOT: usize = 4;
+    const COMPONENTS: usize = 4;
+
+    #[inline(always)]
+    fn at_vertices<S: Simd>(
+        simd: S,
+        uniforms: &Uniforms,
+        meshlet: &Meshlet,
+        packet: usize,
+    ) -> [Floats<S>; 4] {
+        uniforms.tangents(simd, meshlet, packet)
+    }
+
+    #[inline(always)]
+    fn write<S: Simd>(
+        _: &Surface,
+        value: impl Interpolant<S>,
+        Fragments { point, .. }: &mut Fragments<S>,
+        _: &mut TexCoords<S>,
+    ) {
+        let [x, y, z, handedness] =
+            [value.component(0), value.component(1), value.component(2), value.component(3)];
+        point.tangent = Vec3x16::new(x, y, z);
+        point.handedness = handedness;
     }
 }

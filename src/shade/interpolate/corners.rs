@@ -139,6 +139,11 @@ impl Corners<'_> {
             let ddy = [-triangles.to_third[0] * down, triangles.to_second[0] * down];
             (point.barycentrics.ddx, point.barycentrics.ddy) = (ddx, ddy);
             if self.surface.bends_normals() {
+                point.side = if self.surface.two_sided {
+                    self.uniforms.side(triangles.inverse_area)
+                } else {
+                    floats(z.simd, 1.0)
+                };
                 point.position_ddx = to_second * ddx[0] + to_third * ddx[1];
                 point.position_ddy = to_second * ddy[0] + to_third * ddy[1];
             }

@@ -11,6 +11,8 @@ pub struct Uniforms {
     /// A positive multiple of the inverse transpose, which exists even for a flattened model.
     view_from_normal: Mat3A,
     mirrored: bool,
+    /// A positive multiple of the model-view matrix, without its translation.
+    view_from_tangent: Mat3A,
     /// Whether any stage reads where the fragments are.
     pub needs_positions: bool,
     pub needs_face_normals: bool,
@@ -31,6 +33,7 @@ impl Uniforms {
         Self {
             view_from_normal: if mirrored { -cofactors } else { cofactors },
             mirrored,
+            view_from_tangent: Mat3A::from_cols(x, y, z),
             needs_positions: false,
             needs_face_normals: false,
             uv_mapper,
@@ -41,6 +44,14 @@ impl Uniforms {
     #[inline(always)]
     pub fn normals<S: Simd>(&self, simd: S, meshlet: &Meshlet, packet: usize) -> Vec3x16<S> {
         meshlet.normals(simd, packet).transform_vectors(&self.view_from_normal)
+    }
+
+    /// The unit tangents of one packet of vertices in view space, and their handedness.
+    #[inline(always)]
+    pub fn tangents<S: Simd>(&self, simd: S, meshlet: &Meshlet, packet: usize) -> [Floats<S>; 4] {
+        let (tangent, handedness) = meshlet.tangents(simd, packet);
+        let Vec3x16 { x, y, z } = tangent.transform_vectors(&self.view_from_tangent).normalize();
+        [x, y, z, self.side(handedness)]
     }
 
     /// 1 where the fronts of triangles are seen and -1 for the backs, from the signs of their areas.

@@ -24,6 +24,8 @@ pub const CUBE_FACES: [[Vec3; 2]; 6] = [
 /// Another view of the scene, drawn for a surface to show.
 pub struct Capture {
     pub map: Map,
+    /// The same with mip levels, if it needs them.
+    pub blurred: Option<Map>,
     pub kind: CaptureKind,
 }
 
@@ -31,8 +33,8 @@ pub struct Capture {
 pub enum CaptureKind {
     /// The mirror image, through part of the viewer's projection. The plane is in the viewer's space.
     Mirror { projection: ScreenProjection, plane: Vec4 },
-    /// The scene without a piece of glass, and how far rays travel in that.
-    Behind { projection: ScreenProjection, ray_length: f32 },
+    /// The scene without a piece of glass, and how far rays travel in that. Rough glass needs mip levels.
+    Behind { projection: ScreenProjection, ray_length: f32, is_rough: bool, is_transmission: bool },
     /// Six faces side by side, seen from the middle of a mesh of this radius.
     CubeMap { center: Vec3, radius: f32 },
 }

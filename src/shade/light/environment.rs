@@ -2,11 +2,18 @@
 
 use std::f32::consts::{PI, TAU};
 
-use super::lighting::Lighting;
+use super::{
+    lighting::Lighting,
+    prefilter::{ROUGHEST_WIDTH, brdf_table, prefiltered},
+};
 use crate::{
-    shade::{fragments::Fragments, interpolate::on_sphere, lookups::Lookups},
+    shade::{
+        fragments::Fragments,
+        interpolate::on_sphere,
+        lookups::{Batch, Lookups},
+    },
     simd::*,
-    texture::TexCoords,
+    texture::{Colors, TexCoords},
 };
 
 /// Where a direction of the view lies in the sky's picture, blurred over `angle` radians.
@@ -43,4 +50,56 @@ pub fn sample_environment<S: Simd>(
         *place = sky_coordinates(lighting, direction(fragments), pixel);
     }
     lookups.colors_at_own(simd, &sky.map, fragments.len());
+}
+
+/// Leaves in `lookups.texels` the ambient light plus the sky's, blurred by GGX. `lobe` gives each
+/// packet's direction and roughness.
+#[inline(always)]
+pub fn sample_rough_environment<S: Simd>(
+    simd: S,
+    lighting: &Lighting,
+    batch: &mut Batch<S>,
+    lobe: impl Fn(&Fragments<S>) -> (Vec3x16<S>, Floats<S>),
+) {
+    let Batch { fragments, lookups, .. } = batch;
+    let count = fragments.len();
+    let Some(sky) = lighting.sky else {
+        return lookups.texels[..count].fill(Colors::splat(simd, lighting.ambient.extend(1.0)));
+    };
+    for (coordinates, fragments) in lookups.coordinates.iter_mut().zip(fragments.iter()) {
+        let (direction, roughness) = lobe(fragments);
+        *coordinates = sky_coordinates(lighting, direction, roughness * roughness * (TAU / ROUGHEST_WIDTH));
+    }
+    lookups.colors_at_own(simd, prefiltered(sky), count);
+    for texels in &mut lookups.texels[..count] {
+        texels.rgb = texels.rgb + lighting.ambient;
+    }
+}
+
+/// Where a GGX lobe points: along the mirror direction if smooth, and nearer to the normal if rough
+/// (Lagarde and de Rousiers, "Moving Frostbite to PBR", 2014). It is not of unit length.
+#[inline(always)]
+pub fn dominant_direction<S: Simd>(
+    normal: Vec3x16<S>,
+    to_eye: Vec3x16<S>,
+    roughness: Floats<S>,
+) -> Vec3x16<S> {
+    let alpha = roughness * roughness;
+    let mirrored = normal * (normal.dot(to_eye) * 2.0) - to_eye;
+    normal.lerp(mirrored, (1.0 - alpha) * ((1.0 - alpha).sqrt() + alpha))
+}
+
+/// Each packet, with the [`brdf_table`] at the N.V and the roughness that `lobe` gives.
+#[inline(always)]
+pub fn with_brdf_table<'a, S: Simd>(
+    simd: S,
+    batch: &'a mut Batch<S>,
+    lobe: impl Fn(&Fragments<S>) -> (Floats<S>, Floats<S>),
+) -> impl Iterator<Item = (&'a mut Fragments<S>, &'a Colors<S>)> {
+    for (coordinates, fragments) in batch.lookups.coordinates.iter_mut().zip(batch.fragments.iter()) {
+        let (n_dot_v, roughness) = lobe(fragments);
+        *coordinates = TexCoords::sharp(n_dot_v.saturate(), roughness);
+    }
+    let entries = batch.lookups.colors_at_own(simd, brdf_table(), batch.fragments.len());
+    batch.fragments.iter_mut().zip(entries)
 }

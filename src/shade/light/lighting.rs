@@ -86,6 +86,9 @@ impl<'a> Lighting<'a> {
 
     /// The capture in a slot, if it has been drawn.
     pub fn capture(&self, slot: Option<u16>) -> Option<(&Map, CaptureKind)> {
-        self.captures.get(usize::from(slot?))?.as_ref().map(|capture| (&capture.map, capture.kind))
+        self.captures
+            .get(usize::from(slot?))?
+            .as_ref()
+            .map(|capture| (capture.blurred.as_ref().unwrap_or(&capture.map), capture.kind))
     }
 }

@@ -2,13 +2,14 @@
 //!
 //! A *punctual* light comes from one direction (`punctual.rs`). A spot light's cone (`spot.rs`) and a
 //! shadow map (`shadow.rs`, filtered in `pcf.rs`) may take some of it away. The *environment* comes
-//! from all directions at once (`environment.rs`), and mirrors and glass show further views of the
+//! from all directions at once (`environment.rs`, blurred for rough surfaces in `prefilter.rs`), and mirrors and glass show further views of the
 //! scene (`reflection.rs`).
 
 mod capture;
 mod environment;
 mod lighting;
 mod pcf;
+mod prefilter;
 mod punctual;
 mod reflection;
 mod shadow;
@@ -17,12 +18,13 @@ mod source;
 mod spot;
 mod unshadowed;
 
-pub use capture::{CUBE_FACES, CUBE_SIDE, Capture, CaptureKind};
-pub use environment::{sample_environment, sky_coordinates};
+pub use capture::{CUBE_FACES, CUBE_SIDE, Capture, CaptureKind, capture_coordinates};
+pub use environment::{dominant_direction, sample_environment, sample_rough_environment, with_brdf_table};
 pub use lighting::{Lighting, ViewLight};
 pub use pcf::SOFT_TEXELS;
+pub use prefilter::{brdf_table, prefiltered};
 pub use punctual::{Incident, Reflector, add_light, add_lights, facing_packets, find_visibility, occlude};
-pub use reflection::{mirror, reflect, refract};
+pub use reflection::{mirror, reflect, refract, refracted};
 pub use shadow::look_up_shadows;
 pub use shadow_map::{ShadowMap, ShadowView};
 pub use source::{LightKind, LightSource, looking_along};

@@ -27,7 +27,7 @@ pub fn refract<S: Simd>(simd: S, surface: &Surface, lighting: &Lighting, batch: 
         return;
     };
     let Batch { fragments, lookups, .. } = batch;
-    if let Some((map, CaptureKind::Behind { projection, ray_length })) =
+    if let Some((map, CaptureKind::Behind { projection, ray_length, .. })) =
         lighting.capture(surface.captured.behind)
     {
         for (coordinates, Fragments { point, .. }) in lookups.coordinates.iter_mut().zip(fragments.iter()) {
@@ -138,7 +138,7 @@ fn replace<S: Simd>(radiance: &mut Radiance<S>, color: Vec3x16<S>, share: Floats
 
 /// The direction in which the ray from the eye goes on inside the glass.
 #[inline(always)]
-fn refracted<S: Simd>(point: &SurfacePoint<S>, ior: f32) -> Vec3x16<S> {
+pub fn refracted<S: Simd>(point: &SurfacePoint<S>, ior: f32) -> Vec3x16<S> {
     let (outside, inside) = snell_cosines(point.n_dot_v, ior);
     point.normal * (outside / ior - inside) - point.to_eye * Vec3::splat(ior.recip())
 }

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::Checker;
+use super::{Checker, lobes::Lobes};
 use crate::texture::{Map, Wrap};
 
 /// Where the lighting equation is evaluated, and which.
@@ -83,6 +83,10 @@ pub struct Effects {
     pub metallic_roughness_map: Option<Map>,
     /// Multiplies ambient and sky light by its red, for [`Shading::Pbr`].
     pub occlusion_map: Option<Map>,
+    /// How much of `occlusion_map` applies, instead of all.
+    pub occlusion_strength: Option<f32>,
+    /// Clearcoat, sheen, transmission and the rest, for [`Shading::Pbr`].
+    pub lobes: Lobes,
     /// Light that the surface gives off.
     pub emissive: Vec3,
     /// Multiplies `emissive`.
@@ -156,6 +160,8 @@ impl Effects {
     pub(crate) fn into_shared(self) -> Option<Arc<Self>> {
         (self.has_maps()
             || self.reflects()
+            || !self.lobes.is_empty()
+            || self.occlusion_strength.is_some()
             || self.emissive != Vec3::ZERO
             || self.sky_only
             || self.shadow_only
@@ -171,15 +177,21 @@ impl Effects {
             &self.occlusion_map,
             &self.emissive_map,
         ];
-        self.bends_normals() || maps.iter().any(|map| map.is_some())
+        self.bends_normals() || self.lobes.has_maps() || maps.iter().any(|map| map.is_some())
     }
+    /// Whether it needs a tangent frame at each pixel.
     pub(crate) fn bends_normals(&self) -> bool {
-        self.bump_map.is_some() || self.normal_map.is_some()
+        self.bump_map.is_some() || self.normal_map.is_some() || self.lobes.needs_tangents()
     }
 
     /// Whether it shows other things, for which it needs a normal at each pixel.
     pub(crate) fn reflects(&self) -> bool {
-        self.reflectivity > 0.0 || self.mirror > 0.0 || self.refraction.is_some()
+        self.reflectivity > 0.0 || self.mirror > 0.0 || self.is_glass()
+    }
+
+    /// Whether it shows a view of what lies behind it.
+    pub(crate) fn is_glass(&self) -> bool {
+        self.refraction.is_some() || self.lobes.transmission.is_some()
     }
 
     /// How far a refracted ray travels in a mesh of this radius.

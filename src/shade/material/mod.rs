@@ -5,12 +5,14 @@
 
 mod checker;
 mod description;
+mod lobes;
 mod maps;
 mod normal_maps;
 mod surface;
 
 pub use checker::Checker;
 pub use description::{Effects, Mapping, Material, Shading};
+pub use lobes::{Anisotropy, Clearcoat, Iridescence, Lobes, Mapped, Sheen, Specular, Transmission};
 pub use maps::{baked_light, base_color};
-pub use normal_maps::normal_maps;
+pub use normal_maps::{normal_map, normal_maps, tangent_frame};
 pub use surface::{CaptureSlots, Surface};

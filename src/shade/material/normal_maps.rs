@@ -1,5 +1,5 @@
-//! Normal mapping and bump mapping. The tangent frame comes from screen-space derivatives, so a mesh
-//! needs no tangents of its own.
+//! Normal mapping and bump mapping. The tangent frame is the mesh's own, or else comes from
+//! screen-space derivatives.
 
 use glam::Vec3;
 
@@ -18,27 +18,50 @@ use crate::{
 pub fn normal_maps<S: Simd>(simd: S, surface: &Surface, batch: &mut Batch<S>) {
     let Some(effects) = surface.material.effects.as_deref() else { return };
     if let Some((map, strength)) = &effects.normal_map {
-        normal_map(simd, map, *strength, batch);
+        normal_map(simd, surface, map, *strength, false, batch);
     }
     if let Some((map, height)) = &effects.bump_map {
         bump_map(simd, map, *height, batch);
     }
 }
 
-/// Replaces each normal by one in tangent space, where x runs along u and y along v.
+/// Reads normals in tangent space, where x runs along u and y along v: the base's, or the `clearcoat`'s.
 #[simd]
 #[inline(never)]
-fn normal_map<S: Simd>(simd: S, map: &Map, strength: f32, batch: &mut Batch<S>) {
+pub fn normal_map<S: Simd>(
+    simd: S,
+    surface: &Surface,
+    map: &Map,
+    strength: f32,
+    clearcoat: bool,
+    batch: &mut Batch<S>,
+) {
     let uvs = batch.uvs;
-    for ((Fragments { point, .. }, texels), uvs) in batch.with_texels(simd, map).zip(uvs) {
-        let normal = point.normal;
+    for ((Fragments { point, lobes, .. }, texels), uvs) in batch.with_texels(simd, map).zip(uvs) {
         let local = (texels.rgb * Vec3::splat(2.0) - Vec3::ONE) * Vec3::new(strength, strength, 1.0);
-        let [dp_du, dp_dv] = tangents(point, &uvs.transformed(&map.transform));
-        let tangent = (dp_du - normal * normal.dot(dp_du)).normalize();
-        let across = normal.cross(tangent);
-        let bitangent = across * floats(simd, 1.0).copysign(across.dot(dp_dv));
-        point.normal = (tangent * local.x + bitangent * local.y + normal * local.z).normalize();
+        let [tangent, bitangent] = tangent_frame(surface, point, &uvs.transformed(&map.transform));
+        let normal = (tangent * local.x + bitangent * local.y + point.normal * local.z).normalize();
+        *if clearcoat { &mut lobes.clearcoat_normal } else { &mut point.normal } = normal;
     }
+}
+
+/// The unit tangent and bitangent. On the back of a surface both are reversed, as its normal is.
+#[inline(always)]
+pub fn tangent_frame<S: Simd>(
+    surface: &Surface,
+    point: &SurfacePoint<S>,
+    uvs: &TexCoords<S>,
+) -> [Vec3x16<S>; 2] {
+    let normal = point.normal;
+    let one = floats(normal.x.simd, 1.0);
+    if surface.interpolates_tangents() {
+        let tangent = (point.tangent - normal * normal.dot(point.tangent)).normalize();
+        return [tangent * point.side, normal.cross(tangent) * one.copysign(point.handedness)];
+    }
+    let [dp_du, dp_dv] = tangents(point, uvs);
+    let tangent = (dp_du - normal * normal.dot(dp_du)).normalize();
+    let across = normal.cross(tangent);
+    [tangent * point.side, across * (one.copysign(across.dot(dp_dv)) * point.side)]
 }
 
 /// Tilts each normal as if the surface were raised by a picture's heights (Blinn, 1978; in the form

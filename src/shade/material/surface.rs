@@ -2,7 +2,7 @@
 
 use glam::{Affine3A, Vec3, Vec4};
 
-use super::description::{Effects, Material, Shading};
+use super::description::{Effects, Mapping, Material, Shading};
 use crate::geometry::{Geometry, Topology};
 
 #[derive(Clone, Copy)]
@@ -67,6 +67,11 @@ impl Surface<'_> {
     /// Gouraud shading lights vertex colours at the vertices, and then needs only their alpha.
     pub fn interpolates_colors(&self) -> bool {
         self.geometry.has_colors && (self.shading != Shading::Gouraud || self.blended)
+    }
+
+    /// Whether its mesh's own tangents orient its maps.
+    pub fn interpolates_tangents(&self) -> bool {
+        self.geometry.has_tangents && self.material.mapping == Mapping::Uv && self.bends_normals()
     }
 
     pub fn is_lit(&self) -> bool {

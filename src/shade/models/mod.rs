@@ -13,5 +13,5 @@ mod shadow_catcher;
 pub use blinn_phong::shade_blinn_phong;
 pub use debug_view::{DebugView, world_normal};
 pub use gouraud::Gouraud;
-pub use pbr::shade_pbr;
+pub use pbr::{orient_lobes, shade_pbr};
 pub use shadow_catcher::catch_shadows;

@@ -1,0 +1,94 @@
+//! The order in which a material's layers are read and lit.
+
+use super::{anisotropy, base, clearcoat, iridescence, sheen, transmission};
+use crate::{
+    shade::{
+        fragments::Fragments,
+        light::{Incident, Lighting, Reflector, add_lights},
+        lookups::Batch,
+        material::{Effects, Lobes, Surface},
+    },
+    simd::*,
+};
+
+static PLAIN: std::sync::LazyLock<Effects> = std::sync::LazyLock::new(Effects::default);
+
+/// Finds the clearcoat's normal and the direction of anisotropy, before a normal map changes the normal.
+#[inline(always)]
+pub fn orient_lobes<S: Simd>(simd: S, surface: &Surface, batch: &mut Batch<S>) {
+    let Some(Effects { lobes, .. }) = surface.material.effects.as_deref() else { return };
+    if let Some(own) = &lobes.clearcoat {
+        clearcoat::orient(simd, surface, own, batch);
+    }
+    if let Some(own) = &lobes.anisotropy {
+        anisotropy::orient(simd, surface, own, batch);
+    }
+}
+
+/// Sets the diffuse and the specular radiance from the environment and every punctual light.
+#[simd]
+#[inline(never)]
+pub fn shade_pbr<S: Simd>(
+    simd: S,
+    surface: &Surface,
+    lighting: &Lighting,
+    is_unshadowed: bool,
+    batch: &mut Batch<S>,
+) {
+    let effects = surface.material.effects.as_deref().unwrap_or(&PLAIN);
+    let lobes = &effects.lobes;
+    base::sample(simd, surface.material, effects, batch);
+    if let Some(own) = &lobes.iridescence {
+        iridescence::apply(simd, own, batch);
+    }
+    base::share_energy(simd, batch);
+    base::reflect_environment(simd, lighting, lobes.anisotropy.is_some(), batch);
+    if let Some(own) = &lobes.sheen {
+        sheen::lay(simd, own, batch);
+    }
+    if let Some(own) = &lobes.clearcoat {
+        clearcoat::lay(simd, own, lighting, lobes.sheen.is_some(), batch);
+    }
+    if let Some(map) = &effects.occlusion_map {
+        let strength = effects.occlusion_strength.unwrap_or(1.0);
+        for (Fragments { radiance, .. }, texels) in batch.with_texels(simd, map) {
+            let open = (texels.rgb.x - 1.0) * strength + 1.0;
+            radiance.diffuse = radiance.diffuse * open;
+            radiance.specular = radiance.specular * open;
+        }
+    }
+    add_lights(simd, &mut Layers(lobes), lighting, is_unshadowed, batch);
+    if let Some(own) = &lobes.transmission {
+        transmission::transmit(simd, surface, own, lobes.ior.unwrap_or(base::USUAL_IOR), lighting, batch);
+    }
+}
+
+struct Layers<'a>(&'a Lobes);
+
+impl<S: Simd> Reflector<S> for Layers<'_> {
+    #[inline(always)]
+    fn reflect<const POINT: bool>(
+        &mut self,
+        light: Incident<POINT>,
+        packets: u64,
+        fragments: &mut [Fragments<S>],
+    ) {
+        let Lobes { anisotropy, sheen, clearcoat, .. } = self.0;
+        for packet in set_bits(packets) {
+            let fragments = &mut fragments[packet];
+            let to_light = light.direction(fragments);
+            let half = (to_light + fragments.point.to_eye).normalize();
+            let n_dot_l = light.n_dot_l(fragments).max(0.0);
+            let mut specular = base::specular_lobe(fragments, to_light, half, n_dot_l, anisotropy.is_some());
+            if sheen.is_some() {
+                specular += sheen::lobe(fragments, half, n_dot_l);
+            }
+            if clearcoat.is_some() {
+                specular += Vec3x16::grey(clearcoat::lobe(fragments, to_light, half));
+            }
+            let irradiance = light.irradiance(fragments, floats(n_dot_l.simd, 1.0));
+            fragments.radiance.diffuse += irradiance * n_dot_l;
+            fragments.radiance.specular += irradiance * specular;
+        }
+    }
+}
