@@ -94,7 +94,7 @@ pub use self::{
     error::{Error, ErrorKind, Result},
     geometry::{Bounds, Geometry, Topology, TriangleMesh, Vertex},
     load::{Axis, Plate},
-    render::{Antialias, HiddenSurfaces, Picture, Settings},
+    render::{Antialias, HiddenSurfaces, Picture, Quality, Settings},
     scene::{CameraOptions, Playlist, SceneOptions},
     shade::{
         Anisotropy, Checker, Clearcoat, DebugView, Effects, Iridescence, LightKind, LightSource, Lobes,

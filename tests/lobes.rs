@@ -203,3 +203,21 @@ fn a_nearly_clear_surface_casts_no_shadow() {
     assert_light(under_veil(0.02), [0.5_f64.sqrt(); 3]);
     assert_light(under_veil(0.9), [0.0; 3]);
 }
+
+#[test]
+fn every_layer_and_occlusion_give_the_same_bytes_everywhere() {
+    let layers = LAYERS.into_iter().chain(["metallic: 1, iridescence: ()"]).zip(0..);
+    let spheres = layers.map(|(layers, k)| {
+        let place = format!("translation: ({}, 0, {})", k % 3 - 1, k / 3 - 1);
+        format!("(mesh: Sphere, transform: ({place}), material: (color: (0.8, 0.3, 0.2), roughness: 0.3, {layers})),")
+    });
+    let floor =
+        "(mesh: Plane, transform: (translation: (0, -0.5, 0), scale: (4, 1, 4)), material: (roughness: 1))";
+    let light = "(light: Point(intensity: 4), transform: (translation: (1, 2, 0)))";
+    let sky = r#"sky: Panorama(file: "assets/sunset.jpg"), quality: Good, tone_map: Neutral"#;
+    let fields = format!(
+        "{sky}, camera: (position: (1, 5, 5)), entities: [{} {floor}, {light}]",
+        spheres.collect::<String>()
+    );
+    assert_golden("lobes", 0.0, || scene(&fields, 240, 180));
+}

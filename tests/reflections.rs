@@ -118,9 +118,9 @@ fn an_hdr_sky_keeps_its_range_and_lights_a_matt_surface_evenly() {
         .unwrap();
     let sky = r#"sky: Panorama(file: "sky.hdr"), exposure: 0.01, ambient: (0, 0, 0)"#;
     assert_light(looking(&folder, "(1, 0, 0)", sky), [0.64, 0.16, 0.0]);
-    // A white matt ball gives all of it back, and its rough gloss adds 1.6% more.
+    // A white matt ball gives all of it back.
     let ball = "entities: [(mesh: Sphere, transform: (translation: (3, 0, 0)), material: (roughness: 1))]";
-    assert_light(looking(&folder, "(1, 0, 0)", &format!("{sky}, {ball}")), [0.65, 0.1625, 0.0]);
+    assert_light(looking(&folder, "(1, 0, 0)", &format!("{sky}, {ball}")), [0.64, 0.16, 0.0]);
 }
 
 #[test]

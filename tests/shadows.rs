@@ -200,3 +200,25 @@ fn a_slides_corners_land_where_the_geometry_says_and_nothing_lands_behind() {
     assert_eq!(dark(&project(1, "")), 30 * 20);
     assert_eq!(dark(&project(-1, &card(0.0, 5.0, 2.0, 1.0))), 30 * 20 - 20 * 10 + 4 * 2);
 }
+
+#[test]
+fn an_open_plane_is_not_darkened_and_a_well_gets_its_share_of_the_sky() {
+    let floor = |quality: &str, walls: &str| {
+        let floor = format!("({WALL}, material: (color: (0.2, 0.2, 0.2)))").replace("100", "4");
+        draw(
+            &format!("{FACING}, quality: {quality}, ambient: (1, 1, 1), entities: [{floor}, {walls}]"),
+            33,
+            33,
+        )
+    };
+    assert_eq!(differing(&floor("Good", ""), &floor("Draft", ""), 1), 0);
+    // From the floor's middle, the mouth of a square well as deep as it is half wide has a view factor of 0.554.
+    let walls = [(1.1, 0.0), (-1.1, 0.0), (0.0, 1.1), (0.0, -1.1)].map(|(x, y): (f32, f32)| {
+        let size = if x == 0.0 { "2.4, 0.2, 1" } else { "0.2, 2.4, 1" };
+        format!("(mesh: Cube, transform: (translation: ({x}, {y}, 0.5), scale: ({size}))),")
+    });
+    for (quality, steps) in [("Good", 4), ("Best", 2)] {
+        let pixel = floor(quality, &walls.concat()).pixel(16, 16)[0];
+        assert!(pixel.abs_diff(encoded(0.0331 * 0.554)) <= steps, "{quality}: {pixel}");
+    }
+}

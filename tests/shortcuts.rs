@@ -34,7 +34,7 @@ fn fields() -> impl Strategy<Value = String> {
     let light = select(
         &["Directional(direction: (-1, -1, -2), shadows: true)", "Point(intensity: 60, shadows: true)"][..],
     );
-    (vec(entity(), 1..7), wall, light, select(&["Off", "Off", "Msaa4"][..])).prop_map(
+    (vec(entity(), 1..7), wall, light, select(&["Off", "Off", "Msaa4", "Off, quality: Good"][..])).prop_map(
         |(entities, wall, light, antialias)| {
             let light = format!("(light: {light}, transform: (translation: (2, 3, 6))),");
             format!(

@@ -38,7 +38,9 @@ pub struct Bench {
 
 impl Bench {
     pub fn run(self, common: &Common) -> Result<()> {
-        let mut engine = common.engine(self.file.as_deref())?;
+        let mut drafting = common.clone();
+        drafting.quality = common.quality.or(Some(crate::Quality::Draft));
+        let mut engine = drafting.engine(self.file.as_deref())?;
         if self.paced {
             let mut frames = (0..).zip(std::io::stdin().lines().map_while(Result::ok));
             return frames.try_for_each(|(frame, _)| print(time_frame(&mut engine, frame % self.frames)));

@@ -17,7 +17,7 @@ pub const VIEWS: &[(&str, (f32, f32))] = &[
     ("iso", (45.0, 35.264_39)),
 ];
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "The view")]
 pub struct CameraArguments {
     /// Frame the scene from this side, orthographically unless --perspective is given

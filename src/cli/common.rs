@@ -9,10 +9,10 @@ use glam::{UVec2, Vec4};
 use super::{camera::CameraArguments, parsers::*};
 use crate::{
     Antialias, Axis, Engine, Error, HiddenSurfaces, Plate, Playlist, Result, SceneOptions, Shading,
-    SimdLevel, error::complain, jobs::Job, limits, shade::ToneMap,
+    SimdLevel, error::complain, jobs::Job, limits, render::Quality, shade::ToneMap,
 };
 
-#[derive(Args)]
+#[derive(Args, Clone)]
 #[command(next_help_heading = "Options for every command")]
 pub struct Common {
     /// The scene to use, instead of the file's first
@@ -27,6 +27,10 @@ pub struct Common {
     /// One shading for every material
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(SHADINGS))]
     shading: Option<Shading>,
+    /// Above draft, meshes block the sky and the ambient light [default: good for a model or a grid on
+    /// its own; draft for scene files, --poses and bench]
+    #[arg(long, global = true, ignore_case = true, value_parser = one_of(QUALITIES))]
+    pub quality: Option<Quality>,
     /// How edges are smoothed
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(ANTIALIASING))]
     antialias: Option<Antialias>,
@@ -118,6 +122,8 @@ const ANTIALIASING: &[(&str, Antialias)] = &[
     ("ssaa16", Antialias::Ssaa16),
 ];
 
+const QUALITIES: &[(&str, Quality)] =
+    &[("draft", Quality::Draft), ("good", Quality::Good), ("best", Quality::Best)];
 const TONE_MAPS: &[(&str, ToneMap)] = &[
     ("clamp", ToneMap::Clamp),
     ("neutral", ToneMap::Neutral),
@@ -171,6 +177,7 @@ impl Common {
             sun: self.sun.map(|[azimuth, altitude]| (azimuth as f32, altitude as f32)),
             camera: self.camera.options(),
             color: self.color.map(Vec4::truncate),
+            quality: self.quality,
             sky: self.sky.clone(),
             exposure: self.exposure,
             tone_map: self.tone_map,

@@ -23,7 +23,7 @@ pub use motion::{Cycle, Motion, Orbit, Reveal};
 pub use objects::{ModelNode, ModelPart, Objects, path_of};
 pub use projection::Projection;
 pub use resources::{
-    Clock, DrawEntry, DrawLists, FrameBuffer, Overlay, PARALLEL_FROM, Presenter, Rasterizer, SceneBounds,
-    SceneSettings, Screen, Viewport,
+    Clock, DrawEntry, DrawLists, FrameBuffer, Haste, Overlay, PARALLEL_FROM, Presenter, Rasterizer,
+    SceneBounds, SceneSettings, Screen, Viewport,
 };
 pub use survey::Survey;

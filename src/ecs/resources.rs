@@ -32,6 +32,10 @@ pub struct Viewport(pub UVec2);
 #[derive(Clone, Debug, Default, Resource)]
 pub struct SceneSettings(pub Settings);
 
+/// While it is in a world, frames are drafts. The window puts it there while anything moves.
+#[derive(Resource)]
+pub struct Haste;
+
 /// The box around every mesh in the world. The `transform` system writes it.
 #[derive(Clone, Copy, Debug, Default, Resource)]
 pub struct SceneBounds(pub Bounds);
@@ -59,6 +63,8 @@ pub struct DrawEntry {
 #[derive(Default, Resource)]
 pub struct DrawLists {
     pub(crate) lights: Vec<Light>,
+    /// How many of the last lights are samples of the sky.
+    pub(crate) sky_samples: usize,
     pub(crate) passes: Vec<Pass>,
     pub(crate) entries: Vec<DrawEntry>,
     pub(crate) paint_order: Vec<f32>,
@@ -77,6 +83,7 @@ impl DrawLists {
 
     pub(crate) fn clear(&mut self) {
         self.lights.clear();
+        self.sky_samples = 0;
         self.passes.clear();
         self.entries.clear();
         self.captures.clear();

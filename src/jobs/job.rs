@@ -7,6 +7,7 @@ use glam::UVec2;
 use crate::{
     engine::Engine,
     output::{FileFormat, JPEG_QUALITY},
+    render::Quality,
     scene::SceneOptions,
     simd::SimdLevel,
 };
@@ -144,6 +145,7 @@ impl Job {
     /// The scene's options, with what turntables and sheets need.
     pub(super) fn scene_options(&self) -> SceneOptions {
         let mut options = self.scene.clone();
+        options.quality = options.quality.or(self.has_poses().then_some(Quality::Draft));
         options.camera.all_around |= matches!(self.frames, Some(Frames::Turntable(_)));
         options.camera.orthographic =
             options.camera.orthographic.or((!self.views.is_empty()).then_some(true));

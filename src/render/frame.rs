@@ -90,7 +90,9 @@ impl Pass {
 
 pub struct Frame<'a> {
     pub settings: &'a Settings,
+    /// The scene's own lights, and after them the samples of the sky.
     pub lights: &'a [Light],
+    pub sky_samples: usize,
     pub captures: &'a [CaptureKind],
     /// How far ahead of the camera the scene begins and ends, for [`DebugView::Depth`].
     pub depths: (f32, f32),

@@ -21,6 +21,7 @@ mod scheduler;
 mod settings;
 mod shadow_cache;
 mod shadow_views;
+mod sky_samples;
 mod tile;
 mod view;
 
@@ -28,6 +29,7 @@ pub use frame::{Draw, Frame, Light, Pass, PassKind};
 pub use gbuffer::GBuffer;
 pub use picture::Picture;
 pub use renderer::Renderer;
-pub use settings::{Antialias, HiddenSurfaces, Settings};
+pub use settings::{Antialias, HiddenSurfaces, Quality, Settings};
 pub use shadow_views::ShadowPlanner;
+pub use sky_samples::sample_sky;
 pub use view::View;

@@ -20,7 +20,7 @@ use crate::{
     raster::{Samples, TILE},
     shade::{
         Capture, CaptureKind, Lighting, ShaderOutput, Shading, ShadowView, Tone, ViewLight, brdf_table,
-        prefiltered,
+        irradiance, prefiltered,
     },
     shortcuts::Shortcuts,
     simd::*,
@@ -56,7 +56,7 @@ impl Renderer {
             || frame.draws.iter().any(|draw| draw.material.shading == Shading::Pbr)
         {
             brdf_table();
-            frame.settings.sky.as_deref().map(prefiltered);
+            frame.settings.sky.iter().for_each(|sky| _ = (prefiltered(sky), irradiance(sky)));
         }
         self.captures.resize_with(self.captures.len().max(frame.captures.len()), || None);
         for (number, pass) in frame.passes.iter().enumerate() {
@@ -172,11 +172,13 @@ impl Renderer {
         self.passes_drawn += 1;
         self.place_lights(frame, pass);
         let data = bin(&mut self.bins, frame, pass, self.level, self.shortcuts);
+        let (lights, sky_samples) = self.lights.split_at(self.lights.len() - frame.sky_samples);
         let lighting = Lighting {
             projection: &pass.view.projection,
             world_from_view: &pass.view.view_from_world.inverse(),
             ambient: settings.ambient,
-            lights: &self.lights,
+            lights,
+            sky_samples,
             shadows: &self.shadows,
             maps: &self.shadow_cache.maps,
             sky: settings.sky.as_deref(),

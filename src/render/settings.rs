@@ -44,6 +44,29 @@ impl Antialias {
     }
 }
 
+/// How much work goes into light.
+#[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
+pub enum Quality {
+    /// The sky and the ambient light reach everything.
+    #[default]
+    Draft,
+    /// Meshes block them, as 48 shadow maps tell.
+    Good,
+    /// The same with 192 finer maps.
+    Best,
+}
+
+impl Quality {
+    /// How many directions of the sky get a shadow map, and how many texels across each is.
+    pub(crate) fn sky_maps(self) -> (usize, u32) {
+        match self {
+            Self::Draft => (0, 0),
+            Self::Good => (48, 384),
+            Self::Best => (192, 512),
+        }
+    }
+}
+
 /// How it is decided which triangle shows.
 #[derive(Clone, Copy, Debug, Default, Deserialize, Eq, PartialEq)]
 pub enum HiddenSurfaces {
@@ -73,6 +96,8 @@ pub struct Settings {
     pub mirror_depth: u32,
     /// The light that reaches everything.
     pub ambient: Vec3,
+    /// How much work goes into light.
+    pub quality: Quality,
     /// How edges are smoothed.
     pub antialias: Antialias,
     /// The values that arithmetic is done on.
@@ -99,6 +124,7 @@ impl Default for Settings {
             tone_map: ToneMap::Clamp,
             mirror_depth: 4,
             ambient: Vec3::splat(0.1),
+            quality: Quality::Draft,
             antialias: Antialias::Off,
             color_space: ColorSpace::Linear,
             hidden_surfaces: HiddenSurfaces::DepthBuffer,

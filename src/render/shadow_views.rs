@@ -50,6 +50,18 @@ impl ShadowPlanner<'_> {
             .for_each(each);
     }
 
+    /// One view along `direction`, in which the casters within `subject` span this many texels.
+    pub fn plan_whole(&self, direction: Vec3, subject: &Bounds, texels: u32) -> Option<View> {
+        let view_from_world = looking_along(Vec3::ZERO, direction);
+        let casters = self.seen_from(view_from_world).fold(Bounds::EMPTY, Bounds::union);
+        let subject = subject.transformed(&view_from_world);
+        let (min, max) = (casters.min.max(subject.min).xy(), casters.max.min(subject.max).xy());
+        let width = Some((max - min).max_element()).filter(|&width| casters.is_finite() && width > 0.0)?;
+        let room = 2.0 * casters.half_size().max_element();
+        let (near, far) = (-casters.max.z - room, -casters.min.z + room);
+        Some(View::new(view_from_world, fitted_projection(min, max, texels as f32 / width, false, near, far)))
+    }
+
     fn seen_from(&self, view_from_world: Affine3A) -> impl Iterator<Item = Bounds> {
         self.casters
             .iter()
@@ -69,7 +81,7 @@ impl ShadowPlanner<'_> {
             if min.cmple(max).all() {
                 each(View::new(
                     view_from_world,
-                    fitted_lens(min, max, scale, false, -casters.max.z - room, -casters.min.z + room),
+                    fitted_projection(min, max, scale, false, -casters.max.z - room, -casters.min.z + room),
                 ));
             }
         };
@@ -125,7 +137,10 @@ impl ShadowPlanner<'_> {
         let width = Some((max - min).max_element()).filter(|&width| width > 0.0 && farthest > 0.0)?;
         let scale =
             texel_ladder(RESOLUTION / width.max(1e-3)).min(SOFT_TEXELS * nearest / softness).max(16.0);
-        Some(View::new(view_from_world, fitted_lens(min, max, scale, true, farthest * 1e-6, f32::INFINITY)))
+        Some(View::new(
+            view_from_world,
+            fitted_projection(min, max, scale, true, farthest * 1e-6, f32::INFINITY),
+        ))
     }
 }
 
@@ -134,7 +149,14 @@ fn texel_ladder(scale: f32) -> f32 {
     libm::exp2f(libm::ceilf(3.0 * libm::log2f(scale)) / 3.0)
 }
 
-fn fitted_lens(min: Vec2, max: Vec2, scale: f32, perspective: bool, near: f32, far: f32) -> ScreenProjection {
+fn fitted_projection(
+    min: Vec2,
+    max: Vec2,
+    scale: f32,
+    perspective: bool,
+    near: f32,
+    far: f32,
+) -> ScreenProjection {
     let (first, last) = ((min * scale).floor() - BORDER, (max * scale).ceil() + BORDER);
     // Far from the origin, rounding can make the difference anything.
     let size = (last - first).as_uvec2().clamp(glam::UVec2::splat(16), glam::UVec2::splat(4096));

@@ -11,7 +11,7 @@ use crate::{
     limits,
     load::{Axis, Loader, Plate, SideFiles},
     memory::Budget,
-    render::{Antialias, HiddenSurfaces},
+    render::{Antialias, HiddenSurfaces, Quality},
     shade::{Shading, ToneMap},
 };
 
@@ -24,6 +24,8 @@ pub struct SceneOptions {
     pub input_format: Option<String>,
     /// One shading for every material.
     pub shading: Option<Shading>,
+    /// How much work goes into light. By default it is `Good` for a model or a grid on its own.
+    pub quality: Option<Quality>,
     /// How edges are smoothed.
     pub antialias: Option<Antialias>,
     /// Whether back faces are dropped, whatever the materials say.
@@ -106,6 +108,7 @@ impl SceneOptions {
         settings.shading = self.shading.or(settings.shading);
         settings.antialias = self.antialias.unwrap_or(settings.antialias);
         settings.hidden_surfaces = self.hidden_surfaces.unwrap_or(settings.hidden_surfaces);
+        settings.quality = self.quality.unwrap_or(settings.quality);
         settings.exposure = self.exposure.unwrap_or(settings.exposure);
         settings.tone_map = self.tone_map.unwrap_or(settings.tone_map);
         settings.cull = self.cull.or(settings.cull);

@@ -146,7 +146,9 @@ impl Scene {
         let lights = self.nodes.iter().filter_map(|node| node.light.as_deref());
         let maps: u64 = lights.filter(|light| light.shadows).map(maps_of).sum();
         let meshes = self.nodes.iter().filter(|node| node.mesh.is_some()).count() as u64;
-        maps * (cost::SHADOW_MAP + meshes * cost::DRAW)
+        let (sky_maps, texels) = self.settings.quality.sky_maps();
+        let sky_map = 5 * u64::from(texels).pow(2);
+        maps * (cost::SHADOW_MAP + meshes * cost::DRAW) + sky_maps as u64 * (sky_map + meshes * cost::DRAW)
     }
 
     /// How many of its meshes show a further view that may be as large as the picture.

@@ -11,9 +11,9 @@ use super::{
 };
 use crate::{
     ecs::{Anchor, Framing, Projection},
-    geometry::Topology,
+    geometry::{Bounds, Topology},
     load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
-    render::{Antialias, Settings},
+    render::{Antialias, Quality, Settings},
     shade::{LightKind, LightSource, Material, Shading, ToneMap},
     texture::{ColorSpace, Sky, srgb},
 };
@@ -22,6 +22,9 @@ use crate::{
 pub const BACKGROUND: Vec3 = Vec3::new(0.16, 0.18, 0.24);
 /// The ambient light where none is given, in sRGB.
 pub const AMBIENT: Vec3 = Vec3::new(0.35, 0.35, 0.38);
+
+/// A model with more parts than this is a draft by default.
+const MOST_PARTS_OCCLUDED: usize = 20_000;
 
 /// How a lone file's meshes are prepared.
 pub fn mesh_options(source: &Source, options: &SceneOptions) -> MeshOptions {
@@ -41,7 +44,9 @@ pub fn mesh_options(source: &Source, options: &SceneOptions) -> MeshOptions {
 pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     let background = ColorSpace::Linear.decode(BACKGROUND).extend(1.0);
     let ambient = ColorSpace::Linear.decode(AMBIENT);
-    let settings = Settings { background, ambient, antialias: Antialias::Msaa4, ..Settings::default() };
+    let quality = options.quality.unwrap_or(Quality::Good);
+    let settings =
+        Settings { background, ambient, quality, antialias: Antialias::Msaa4, ..Settings::default() };
     let mut scene = Scene { settings, ..Scene::default() };
     let root = scene.add(Node::upright(options.up.unwrap_or(model.up)));
     scene.space = FileSpace::new(&scene.nodes[root], model.origin);
@@ -72,6 +77,9 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
                 scene.settings.sky = Some(Arc::new(soft_boxes()));
                 scene.settings.show_sky = false;
             }
+            if quality != Quality::Draft {
+                favour_ambient_light(&mut scene);
+            }
         }
         Kind::Tri => {
             scene.settings =
@@ -96,7 +104,25 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
             scene.contents.reliefs.push(relief.clone());
         }
     }
+    if options.quality.is_none() && !suits_occlusion(model) {
+        scene.settings.quality = Quality::Draft;
+    }
     scene
+}
+
+/// Each sample of the sky draws every part again. And the positions that are looked up in its map come
+/// of areas, which floats hold only for lengths from 1e-15 to 1e15.
+fn suits_occlusion(model: &Model) -> bool {
+    let boxes = model.parts.iter().map(|part| part.geometry.bounds().transformed(&part.model_from_part));
+    let size = boxes.fold(Bounds::EMPTY, Bounds::union).half_size().max_element();
+    model.parts.len() <= MOST_PARTS_OCCLUDED && (1e-15..1e15).contains(&size)
+}
+
+/// Moves light from the lamps to the ambient light, whose occlusion shows holes, creases and lettering.
+fn favour_ambient_light(scene: &mut Scene) {
+    scene.settings.ambient += if scene.settings.sky.is_some() { 0.14 } else { 0.36 };
+    let share = if scene.settings.sky.is_some() { 0.75 } else { 0.62 };
+    scene.nodes.iter_mut().flat_map(|node| &mut node.light).for_each(|light| light.intensity *= share);
 }
 
 /// Only physically based shading sees the sky, so the other lit materials become that.

@@ -43,6 +43,8 @@ pub struct SurfacePoint<S: Simd> {
     /// V, the unit vector towards the eye.
     pub to_eye: Vec3x16<S>,
     pub n_dot_v: Floats<S>,
+    /// The share of the sky's and the ambient light that nothing blocks.
+    pub openness: Floats<S>,
 }
 
 /// Where the fragments lie in their triangles.
@@ -164,6 +166,7 @@ impl<S: Simd> Fragments<S> {
                 second_uvs: TexCoords::sharp(zero, zero),
                 to_eye: vector,
                 n_dot_v: zero,
+                openness: zero,
             },
             material: MaterialSample {
                 base: Colors { rgb: vector, alpha: zero },

@@ -35,7 +35,7 @@ pub use displace::Displacement;
 pub use fragments::BATCH;
 pub use light::{
     CUBE_FACES, CUBE_SIDE, Capture, CaptureKind, LightKind, LightSource, Lighting, SOFT_TEXELS, ShadowMap,
-    ShadowView, ViewLight, brdf_table, looking_along, prefiltered,
+    ShadowView, ViewLight, brdf_table, irradiance, looking_along, prefiltered,
 };
 pub use material::{
     Anisotropy, CaptureSlots, Checker, Clearcoat, Effects, Iridescence, Lobes, Mapped, Mapping, Material,

@@ -7,7 +7,9 @@ use glam::IVec2;
 use super::{
     fragments::{BATCH, Fragments},
     interpolate::{Corners, Packets, PixelRays, Places, Planes, Uniforms, VertexCache},
-    light::{Lighting, is_unshadowed, mirror, reflect, refract, sample_environment},
+    light::{
+        Lighting, find_openness, is_unshadowed, mirror, occlude_ambient, reflect, refract, sample_environment,
+    },
     lookups::{Batch, Lookups},
     material::{Shading, Surface, baked_light, base_color, normal_maps},
     models::{Gouraud, catch_shadows, orient_lobes, shade_blinn_phong, shade_pbr},
@@ -130,7 +132,7 @@ impl<S: Simd> Shader<S> {
     pub fn begin_draw(&mut self, surface: &Surface, lighting: &Lighting, writes: ShaderOutput) {
         let shows_geometry = writes != ShaderOutput::Color;
         self.writes = writes;
-        self.stages = Stages::choose(surface, writes);
+        self.stages = Stages::choose(surface, lighting, writes);
         self.uniforms = Uniforms::new(surface);
         self.uniforms.needs_positions =
             shows_geometry || surface.material.effects.is_some() || lighting.needs_positions();
@@ -190,7 +192,7 @@ impl<S: Simd> Shader<S> {
         self.interpolate(simd, surface, lighting);
         let planes = &self.fragments[..self.interpolated];
         self.is_unshadowed = is_unshadowed(simd, lighting, planes);
-        if self.is_unshadowed && !lighting.has_positioned_lights() {
+        if self.is_unshadowed && !lighting.has_positioned_lights() && lighting.sky_samples.is_empty() {
             self.uniforms.needs_positions = false;
             self.is_evenly_lit =
                 self.shortcuts.evenly_lit_faces && self.planes.is_flat && !surface.has_highlights();
@@ -266,6 +268,8 @@ impl<S: Simd> Shader<S> {
                     shade_blinn_phong(simd, surface, lighting, *is_unshadowed, batch);
                     self.has_even_light = self.is_evenly_lit && count == BATCH_PACKETS;
                 }
+                Stage::Openness => find_openness(simd, lighting, batch.fragments),
+                Stage::OccludeAmbient => occlude_ambient(simd, surface, lighting, batch.fragments),
                 Stage::Pbr => shade_pbr(simd, surface, lighting, *is_unshadowed, batch),
                 Stage::BakedLight => baked_light(simd, surface, batch),
                 Stage::Refraction => refract(simd, surface, lighting, batch),

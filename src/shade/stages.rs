@@ -1,6 +1,7 @@
 //! The stages after interpolation, and which of them a draw needs.
 
 use super::{
+    light::Lighting,
     material::{Shading, Surface},
     models::DebugView,
 };
@@ -24,7 +25,9 @@ pub enum Stage {
     NormalMaps,
     ShadowCatcher,
     ViewDirection,
+    Openness,
     BlinnPhong,
+    OccludeAmbient,
     Pbr,
     /// Light maps, specular maps and emission.
     BakedLight,
@@ -46,7 +49,7 @@ pub struct Stages {
 }
 
 impl Stages {
-    pub fn choose(surface: &Surface, output: ShaderOutput) -> Self {
+    pub fn choose(surface: &Surface, lighting: &Lighting, output: ShaderOutput) -> Self {
         let mut stages = Self::default();
         let mut add = |stage, is_needed| {
             stages.list[stages.len] = stage;
@@ -71,7 +74,11 @@ impl Stages {
                 let is_lit_here = surface.has_normals() && surface.shading != Shading::Gouraud;
                 add(Stage::ShadowCatcher, effects.is_some_and(|effects| effects.shadow_only));
                 add(Stage::ViewDirection, is_lit_here && surface.is_view_dependent());
-                add(Stage::BlinnPhong, matches!(surface.shading, Shading::Flat | Shading::Phong));
+                let is_blinn_phong = matches!(surface.shading, Shading::Flat | Shading::Phong);
+                let is_occluded = !lighting.sky_samples.is_empty();
+                add(Stage::Openness, is_occluded && (is_blinn_phong || surface.shading == Shading::Pbr));
+                add(Stage::BlinnPhong, is_blinn_phong);
+                add(Stage::OccludeAmbient, is_occluded && is_blinn_phong);
                 add(Stage::Pbr, surface.shading == Shading::Pbr);
                 if let Some(effects) = effects {
                     add(Stage::BakedLight, true);

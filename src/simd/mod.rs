@@ -29,7 +29,7 @@ use bytemuck::Pod;
 pub use canvas::{Canvas, Region};
 pub use fearless_simd::{dispatch, prelude::*};
 pub use fearless_simd_macros::simd;
-pub use lanes::*;
+pub use lanes::{packets, *};
 pub use level::SimdLevel;
 pub use lines::Lines;
 pub use list::List;

@@ -30,6 +30,12 @@ impl<S: Simd> Vec3x16<S> {
         self.x.max(self.y).max(self.z)
     }
 
+    /// The lower of each component.
+    #[inline(always)]
+    pub fn least(self, other: Self) -> Self {
+        Self::new(self.x.min(other.x), self.y.min(other.y), self.z.min(other.z))
+    }
+
     /// `self` at `t` = 0, `other` at `t` = 1.
     #[inline(always)]
     pub fn lerp(self, other: Self, t: Floats<S>) -> Self {

@@ -8,7 +8,7 @@ use crate::{
     ecs::*,
     geometry::Bounds,
     limits,
-    render::{Pass, PassKind, View},
+    render::{Pass, PassKind, Quality, View},
     shade::{DebugView, LightSource, Material},
 };
 
@@ -46,7 +46,8 @@ pub fn gather(
 ) {
     let shows_overdraw = settings.0.debug_view == Some(DebugView::Overdraw);
     let candidates = &mut *candidates;
-    candidates.has_shadows = settings.0.shadows && lights.iter().any(|light| light.shadows);
+    candidates.has_shadows = settings.0.shadows
+        && (settings.0.quality != Quality::Draft || lights.iter().any(|light| light.shadows));
     candidates.meshes.clear();
     candidates.casters.clear();
     for (entity, Mesh(geometry), material, global, &sequence, reveal) in &meshes {

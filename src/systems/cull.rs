@@ -1,7 +1,7 @@
 //! Step 3: plans the frame's views, and lists the meshes that each may see.
 
 use bevy_ecs::prelude::*;
-use glam::UVec2;
+use glam::{Affine3A, UVec2, Vec3};
 
 use super::{
     candidates::Candidates,
@@ -9,8 +9,9 @@ use super::{
 };
 use crate::{
     ecs::*,
+    geometry::{Bounds, Subject},
     limits,
-    render::{Light, PassKind, ShadowPlanner},
+    render::{Light, PassKind, Quality, Settings, ShadowPlanner, sample_sky},
     shade::{LightSource, Material},
 };
 
@@ -51,6 +52,48 @@ pub fn cull_for_shadows(
         }
         let shadows = first..lists.passes.len();
         lists.lights.push(Light { source: source.clone(), world_from_light, shadows });
+    }
+}
+
+/// The directions that stand for the sky, and the sky, ambient light and quality that they were chosen for.
+#[derive(Default)]
+pub struct SkySamples {
+    samples: Vec<(Vec3, f32)>,
+    chosen_for: Option<(Option<u64>, Vec3, Quality)>,
+    /// The box around the scene without its far strays, and the box with them that it was found for.
+    subject: Bounds,
+    found_for: Bounds,
+}
+
+/// Above a draft, adds a light and a shadow pass for each sample of the sky.
+pub fn cull_for_sky(
+    meshes: Query<(&GlobalTransform, &Mesh), Without<Unframed>>,
+    candidates: Res<Candidates>,
+    settings: Res<SceneSettings>,
+    mut lists: ResMut<DrawLists>,
+    mut known: Local<SkySamples>,
+) {
+    let Settings { ref sky, ambient, quality, shadows, .. } = settings.0;
+    let (count, texels) = quality.sky_maps();
+    let Some(camera) = candidates.camera.as_ref().filter(|_| shadows && count > 0) else { return };
+    let wanted = (sky.as_ref().map(|sky| sky.map.texture.id), ambient, quality);
+    if known.chosen_for.replace(wanted) != Some(wanted) {
+        sample_sky(sky.as_deref(), ambient, count, &mut known.samples);
+    }
+    let planner = ShadowPlanner { casters: &candidates.casters, camera, depths: lists.depths };
+    let placed = || meshes.iter().filter(|(global, _)| global.bounds.is_finite() && !global.anchored);
+    let whole = placed().fold(Bounds::EMPTY, |all, (global, _)| all.union(global.bounds));
+    if std::mem::replace(&mut known.found_for, whole) != whole && whole.is_finite() {
+        let meshes: Vec<_> = placed().map(|(global, mesh)| (&*mesh.0, global.world_from_model)).collect();
+        known.subject = Subject::new(&meshes).bounds;
+    }
+    for &(direction, intensity) in &known.samples {
+        let Some(view) = planner.plan_whole(-direction, &known.subject, texels) else { continue };
+        let shadows = lists.passes.len()..lists.passes.len() + 1;
+        candidates.add_pass(&Request::new(PassKind::Shadow { soft: false }, view), &mut lists);
+        let source = LightSource { intensity, ..LightSource::directional(-direction) };
+        lists.lights.push(Light { source, world_from_light: Affine3A::IDENTITY, shadows });
+        lists.sky_samples += 1;
     }
 }
 

@@ -53,9 +53,14 @@ impl Stage {
                 transform::propagate_anchored,
             )
                 .chain(),
-            Self::Cull => {
-                (candidates::gather, cull::plan_camera, cull::cull_for_shadows, cull::cull_for_camera).chain()
-            }
+            Self::Cull => (
+                candidates::gather,
+                cull::plan_camera,
+                cull::cull_for_shadows,
+                cull::cull_for_sky.run_if(not(resource_exists::<Haste>)),
+                cull::cull_for_camera,
+            )
+                .chain(),
             Self::DepthSort => (depth_sort::sort_meshes, depth_sort::sort_triangles).chain(),
             Self::Rasterize => rasterize::draw_passes.into_configs(),
             Self::Present => (present::draw_overlay, present::show_picture).chain(),

@@ -61,7 +61,15 @@ pub fn draw_passes(
 
 fn frame_of<'a>(settings: &'a SceneSettings, lists: &'a DrawLists, draws: &'a [Draw]) -> Frame<'a> {
     let DrawLists { lights, passes, captures, depths, .. } = lists;
-    Frame { settings: &settings.0, lights, captures, depths: *depths, passes, draws }
+    Frame {
+        settings: &settings.0,
+        lights,
+        sky_samples: lists.sky_samples,
+        captures,
+        depths: *depths,
+        passes,
+        draws,
+    }
 }
 
 /// The same allocation for draws of another lifetime: the standard library collects in place.

@@ -223,11 +223,10 @@ impl Texture {
         row(0).lerp(row(1), place.y.fract())
     }
 
-    /// The middles, from the top left, and colours of the first level that is at most `width` wide.
-    pub(super) fn coarse_texels(&self, width: u32) -> impl Iterator<Item = (Vec2, Vec4)> {
+    /// The texel at a point, from the top left, of the first level that is at most `width` wide.
+    pub(super) fn coarse_texel(&self, width: u32, at: Vec2) -> Vec4 {
         let level = self.levels[self.levels.partition_point(|level| level.size.x > width)];
-        let places = (0..level.size.y).flat_map(move |y| (0..level.size.x).map(move |x| UVec2::new(x, y)));
-        places.map(move |at| ((at.as_vec2() + 0.5) / level.size.as_vec2(), self.texel(level, at)))
+        self.texel(level, (at * level.size.as_vec2()).as_uvec2().min(level.size - 1))
     }
 
     /// A texture of `size` whose texels `mix` makes from those of two others. One that is missing is white.

@@ -5,7 +5,6 @@ use std::f32::consts::{PI, TAU};
 use glam::{Affine2, UVec2, Vec2, Vec3};
 
 use super::{Map, Texture, Wrap};
-use crate::simd::*;
 
 /// The light from far away in every direction.
 #[derive(Clone, Debug)]
@@ -13,34 +12,19 @@ pub struct Sky {
     pub(crate) map: Map,
     /// The same, blurred for rough surfaces. It is made when one first needs it.
     pub(crate) prefiltered: std::sync::OnceLock<Map>,
-    /// The coefficients of [`terms`] in the light that a matt surface gathers.
-    gathered: [Vec3; 9],
+    /// And blurred by the cosine, for matt ones.
+    pub(crate) irradiance: std::sync::OnceLock<Map>,
 }
 
 impl Sky {
     /// From an equirectangular panorama whose middle lies towards -Z, turned by `rotation` degrees
     /// about +Y.
     pub fn from_panorama(panorama: Texture, rotation: f32) -> Self {
-        // Spherical harmonics up to order 2 hold all that survives the cosine's blur (Ramamoorthi
-        // and Hanrahan, 2001). Each weight is the harmonic's squared norm times its band's share.
-        const WEIGHTS: [f32; 9] = [1.0, 2.0, 2.0, 2.0, 3.75, 3.75, 3.75, 0.3125, 0.9375];
-        let mut gathered = [Vec3::ZERO; 9];
-        let mut total = 0.0;
-        for (at, color) in panorama.coarse_texels(128) {
-            let direction = direction_at(at - Vec2::X * rotation / 360.0);
-            let area = libm::sinf(at.y * PI);
-            for ((sum, term), weight) in
-                gathered.iter_mut().zip(terms(direction.x, direction.y, direction.z, 1.0)).zip(WEIGHTS)
-            {
-                *sum += color.truncate() * (term * weight * area);
-            }
-            total += area;
-        }
         let transform = Affine2::from_translation(Vec2::X * rotation / 360.0);
         Self {
             map: Map { transform, wrap: [Wrap::Repeat, Wrap::Clamp], ..Map::new(panorama) },
             prefiltered: Default::default(),
-            gathered: gathered.map(|sum| sum / total),
+            irradiance: Default::default(),
         }
     }
 
@@ -71,28 +55,12 @@ impl Sky {
         })
     }
 
-    /// The light that a white matt surface with these world normals gives back.
-    #[inline(always)]
-    pub(crate) fn irradiance<S: Simd>(&self, normal: Vec3x16<S>) -> Vec3x16<S> {
-        let simd = normal.x.simd;
-        let mut sum = Vec3x16::splat(simd, Vec3::ZERO);
-        for (&color, term) in self.gathered.iter().zip(terms(normal.x, normal.y, normal.z, floats(simd, 1.0)))
-        {
-            sum += Vec3x16::splat(simd, color) * term;
-        }
-        sum.max(0.0)
+    /// The mean light from around a direction of the world, over a tenth of a radian.
+    pub(crate) fn coarse(&self, direction: Vec3) -> Vec3 {
+        let across = 0.5 + libm::atan2f(direction.x, -direction.z) / TAU + self.map.transform.translation.x;
+        let down = libm::acosf(direction.y.clamp(-1.0, 1.0)) / PI;
+        self.map.texture.coarse_texel(64, Vec2::new(across.rem_euclid(1.0), down)).truncate()
     }
-}
-
-/// The spherical harmonics of orders 0 to 2, without their norms.
-#[inline(always)]
-fn terms<T: Copy + std::ops::Mul<Output = T> + std::ops::Mul<f32, Output = T> + std::ops::Sub<Output = T>>(
-    x: T,
-    y: T,
-    z: T,
-    one: T,
-) -> [T; 9] {
-    [one, x, y, z, x * y, y * z, z * x, z * z * 3.0 - one, x * x - y * y]
 }
 
 /// The direction of a point of the panorama, given from its top left.

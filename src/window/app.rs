@@ -30,6 +30,8 @@ use super::{
 use crate::{Engine, Error, Result, ecs::*, error::complain, limits, scene::Playlist};
 
 const FRAME: Duration = Duration::from_micros(16_667);
+/// How long after the last action a draft gives way to the scene's own quality.
+const SETTLING: Duration = Duration::from_millis(200);
 /// How often files are checked for changes.
 const GLANCE: Duration = Duration::from_millis(100);
 
@@ -48,6 +50,7 @@ pub struct App {
     /// Whether the clock ran on from the last frame.
     moving: bool,
     last_frame: Instant,
+    last_action: Instant,
     last_glance: Instant,
     /// When the estimate of pi was last printed, and what it was.
     printed: (Instant, Tally),
@@ -70,6 +73,7 @@ impl App {
             stale: true,
             moving: false,
             last_frame: now,
+            last_action: now,
             last_glance: now,
             printed: (now, Tally::default()),
             outcome: Ok(()),
@@ -115,9 +119,19 @@ impl App {
         let acted = !world.resource::<Actions>().0.is_empty() || self.title.is_empty();
         let clock = *world.resource::<Clock>();
         let seconds = clock.seconds + if self.moving && !clock.paused { elapsed.as_secs_f64() } else { 0.0 };
+        if acted {
+            self.last_action = now;
+        }
+        let is_hasty = self.moving || now - self.last_action < SETTLING;
+        if is_hasty {
+            world.insert_resource(Haste);
+        }
         self.engine.render(seconds);
+        self.engine.world.remove_resource::<Haste>();
+        let awaits_refining =
+            is_hasty && self.engine.world.resource::<SceneSettings>().0.quality != crate::Quality::Draft;
         self.moving = self.engine.is_moving();
-        self.stale = acted || self.moving;
+        self.stale = acted || self.moving || awaits_refining;
         self.report(window);
         self.engine.world.non_send::<Presenter>().outcome.clone()
     }

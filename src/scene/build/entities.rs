@@ -35,6 +35,7 @@ pub fn build(
     let settings = Settings {
         background: space.decode(entry.background.map_or(studio::BACKGROUND, |color| color.0)).extend(1.0),
         ambient: space.decode(entry.ambient.map_or(studio::AMBIENT, |color| color.0)),
+        quality: entry.quality,
         antialias: entry.antialias,
         color_space: space,
         hidden_surfaces: entry.hidden_surfaces,

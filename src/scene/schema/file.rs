@@ -11,7 +11,7 @@ use super::{
 use crate::{
     ecs::Anchor,
     load::{Axis, Plate},
-    render::{Antialias, HiddenSurfaces},
+    render::{Antialias, HiddenSurfaces, Quality},
     shade::{Shading, ToneMap},
     texture::ColorSpace,
 };
@@ -38,6 +38,7 @@ pub struct SceneEntry {
     pub tone_map: ToneMap,
     pub mirror_depth: Option<Bounces>,
     pub ambient: Option<Color>,
+    pub quality: Quality,
     pub antialias: Antialias,
     pub color_space: ColorSpace,
     pub hidden_surfaces: HiddenSurfaces,

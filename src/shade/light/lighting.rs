@@ -63,6 +63,8 @@ pub struct Lighting<'a> {
     pub world_from_view: &'a Affine3A,
     pub ambient: Vec3,
     pub lights: &'a [ViewLight],
+    /// Directions of the sky, each with a weight and a shadow map. There are none in a draft.
+    pub sky_samples: &'a [ViewLight],
     /// How to reach each of `maps` from this view.
     pub shadows: &'a [ShadowView],
     pub maps: &'a [ShadowMap],
@@ -77,7 +79,9 @@ pub struct Lighting<'a> {
 impl<'a> Lighting<'a> {
     /// Whether the shading of any surface depends on where it is.
     pub fn needs_positions(&self) -> bool {
-        self.has_positioned_lights() || self.lights.iter().any(ViewLight::may_be_occluded)
+        !self.sky_samples.is_empty()
+            || self.has_positioned_lights()
+            || self.lights.iter().any(ViewLight::may_be_occluded)
     }
 
     pub fn has_positioned_lights(&self) -> bool {

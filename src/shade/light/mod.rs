@@ -8,6 +8,7 @@
 mod capture;
 mod environment;
 mod lighting;
+mod occlusion;
 mod pcf;
 mod prefilter;
 mod punctual;
@@ -19,10 +20,13 @@ mod spot;
 mod unshadowed;
 
 pub use capture::{CUBE_FACES, CUBE_SIDE, Capture, CaptureKind, capture_coordinates};
-pub use environment::{dominant_direction, sample_environment, sample_rough_environment, with_brdf_table};
+pub use environment::{
+    dominant_direction, sample_environment, sample_rough_environment, sky_coordinates, with_brdf_table,
+};
 pub use lighting::{Lighting, ViewLight};
+pub use occlusion::{find_openness, occlude_ambient, specular_occlusion, with_bounces};
 pub use pcf::SOFT_TEXELS;
-pub use prefilter::{brdf_table, prefiltered};
+pub use prefilter::{brdf_table, irradiance, prefiltered};
 pub use punctual::{Incident, Reflector, add_light, add_lights, facing_packets, find_visibility, occlude};
 pub use reflection::{mirror, reflect, refract, refracted};
 pub use shadow::look_up_shadows;

@@ -23,26 +23,45 @@ use crate::{
 };
 
 /// A level of a blurred sky that is this many texels wide has an alpha of 1. Each finer level halves it.
-pub const ROUGHEST_WIDTH: f32 = 16.0;
+pub const ROUGHEST_WIDTH: f32 = 32.0;
 
 /// The sky convolved with GGX, with a mip level for each roughness.
 pub fn prefiltered(sky: &Sky) -> &Map {
     once(&sky.prefiltered, || {
-        let width = sky.map.texture.size().x.next_power_of_two().clamp(256, 2048);
-        let source = Map { transform: glam::Affine2::IDENTITY, ..sky.map.clone() };
-        let level = SimdLevel::default().level;
-        let texture = Texture::from_levels(UVec2::new(width, width / 2), |size| {
-            let samples =
-                if size.x == width { vec![Vec4::new(0.0, 0.0, 1.0, 0.0)] } else { lobe_samples(size.x) };
-            let mut texels = vec![Vec3::ZERO; size.element_product() as usize];
-            let rows = texels.par_chunks_mut(size.x as usize).enumerate();
-            rows.for_each(
-                |(y, row)| dispatch!(level, simd => convolve_row(simd, &source, &samples, size, y, row)),
-            );
-            texels
-        });
-        Map { texture: Arc::new(texture), ..sky.map.clone() }
+        let width = sky.map.texture.size().x.next_power_of_two().clamp(512, 2048);
+        let mirror = || vec![Vec4::new(0.0, 0.0, 1.0, 0.0)];
+        convolve(sky, width, |level| match level {
+            _ if level == width => mirror(),
+            // No lookup reaches these.
+            _ if level < ROUGHEST_WIDTH as u32 => mirror(),
+            _ => lobe_samples(ROUGHEST_WIDTH / level as f32, (16_384 / level).max(32)),
+        })
     })
+}
+
+/// The light that a white matt surface gives back, by its normal. It is the sky convolved with the
+/// cosine, which is what GGX's lobe becomes at an alpha of 1.
+pub fn irradiance(sky: &Sky) -> &Map {
+    const WIDTH: u32 = 64;
+    once(&sky.irradiance, || {
+        convolve(sky, WIDTH, |level| lobe_samples(1.0, if level == WIDTH { 1024 } else { 4 }))
+    })
+}
+
+/// A panorama of this width, with each mip level the mean over the samples for its own width.
+fn convolve(sky: &Sky, width: u32, samples: impl Fn(u32) -> Vec<Vec4>) -> Map {
+    let source = Map { transform: glam::Affine2::IDENTITY, ..sky.map.clone() };
+    let level = SimdLevel::default().level;
+    let texture = Texture::from_levels(UVec2::new(width, width / 2), |size| {
+        let samples = samples(size.x);
+        let mut texels = vec![Vec3::ZERO; size.element_product() as usize];
+        let rows = texels.par_chunks_mut(size.x as usize).enumerate();
+        rows.for_each(
+            |(y, row)| dispatch!(level, simd => convolve_row(simd, &source, &samples, size, y, row)),
+        );
+        texels
+    });
+    Map { texture: Arc::new(texture), ..sky.map.clone() }
 }
 
 /// By N.V across and roughness upwards. Red and green are what F0 and F90 are multiplied by to give the
@@ -77,11 +96,9 @@ fn ggx_cosine_squared(share: f32, alpha: f32) -> f32 {
     (1.0 - share) / (1.0 + (alpha * alpha - 1.0) * share)
 }
 
-/// Directions of light about +Z, drawn by importance for a level of this width. Each has in w the angle
+/// Directions of light about +Z, drawn by importance from GGX. Each has in w the angle
 /// that it stands for, so that it can read a mip level of that size (Colbert and Křivánek, 2007).
-fn lobe_samples(width: u32) -> Vec<Vec4> {
-    let alpha = (ROUGHEST_WIDTH / width as f32).min(1.0);
-    let count = (16_384 / width).clamp(32, 1024);
+fn lobe_samples(alpha: f32, count: u32) -> Vec<Vec4> {
     let sample = |index| {
         let point = hammersley(index, count);
         let cosine_squared = ggx_cosine_squared(point.x, alpha);

@@ -7,7 +7,10 @@ use crate::{
     shade::{
         brdf::{d_ggx, f_schlick, v_smith_ggx},
         fragments::Fragments,
-        light::{Lighting, dominant_direction, sample_rough_environment, with_brdf_table},
+        light::{
+            Lighting, dominant_direction, irradiance, sample_rough_environment, sky_coordinates,
+            with_brdf_table,
+        },
         lookups::Batch,
         material::{Effects, Mapped, Material, Specular},
     },
@@ -99,15 +102,19 @@ pub fn reflect_environment<S: Simd>(
             (dominant_direction(normal, fragments.point.to_eye, roughness), roughness)
         },
     );
-    for (Fragments { point, material, radiance, .. }, incoming) in
+    for (Fragments { material, radiance, .. }, incoming) in
         batch.fragments.iter_mut().zip(&batch.lookups.texels)
     {
         radiance.specular = material.specular_albedo * incoming.rgb;
         radiance.diffuse = Vec3x16::splat(simd, lighting.ambient);
-        if let Some(sky) = lighting.sky {
-            radiance.diffuse +=
-                sky.irradiance(point.normal.transform_vectors(&lighting.world_from_view.matrix3));
-        }
+    }
+    let Some(sky) = lighting.sky else { return };
+    for (coordinates, fragments) in batch.lookups.coordinates.iter_mut().zip(batch.fragments.iter()) {
+        *coordinates = sky_coordinates(lighting, fragments.point.normal, floats(simd, 0.0));
+    }
+    let gathered = batch.lookups.colors_at_own(simd, irradiance(sky), batch.fragments.len());
+    for (fragments, gathered) in batch.fragments.iter_mut().zip(gathered) {
+        fragments.radiance.diffuse += gathered.rgb;
     }
 }
 

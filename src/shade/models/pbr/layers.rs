@@ -4,7 +4,7 @@ use super::{anisotropy, base, clearcoat, iridescence, sheen, transmission};
 use crate::{
     shade::{
         fragments::Fragments,
-        light::{Incident, Lighting, Reflector, add_lights},
+        light::{Incident, Lighting, Reflector, add_lights, specular_occlusion, with_bounces},
         lookups::Batch,
         material::{Effects, Lobes, Surface},
     },
@@ -49,17 +49,32 @@ pub fn shade_pbr<S: Simd>(
     if let Some(own) = &lobes.clearcoat {
         clearcoat::lay(simd, own, lighting, lobes.sheen.is_some(), batch);
     }
-    if let Some(map) = &effects.occlusion_map {
-        let strength = effects.occlusion_strength.unwrap_or(1.0);
-        for (Fragments { radiance, .. }, texels) in batch.with_texels(simd, map) {
-            let open = (texels.rgb.x - 1.0) * strength + 1.0;
-            radiance.diffuse = radiance.diffuse * open;
-            radiance.specular = radiance.specular * open;
-        }
+    if effects.occlusion_map.is_some() || !lighting.sky_samples.is_empty() {
+        occlude_environment(simd, effects, lighting, batch);
     }
     add_lights(simd, &mut Layers(lobes), lighting, is_unshadowed, batch);
     if let Some(own) = &lobes.transmission {
         transmission::transmit(simd, surface, own, lobes.ior.unwrap_or(base::USUAL_IOR), lighting, batch);
+    }
+}
+
+/// Dims the environment's light by the occlusion map, or by the scene where that hides more.
+#[inline(always)]
+fn occlude_environment<S: Simd>(simd: S, effects: &Effects, lighting: &Lighting, batch: &mut Batch<S>) {
+    let strength = effects.occlusion_strength.unwrap_or(1.0);
+    for (Fragments { point, material, radiance, .. }, red) in
+        batch.with_channel(simd, &effects.occlusion_map, 1.0, 0)
+    {
+        let mapped = Vec3x16::grey((red - 1.0) * strength + 1.0);
+        let (mut diffuse, mut specular) = (mapped, mapped);
+        if !lighting.sky_samples.is_empty() {
+            let alpha = material.roughness * material.roughness;
+            diffuse = diffuse.least(with_bounces(point.openness, material.base.rgb));
+            specular = specular
+                .least(with_bounces(specular_occlusion(point.openness, point.n_dot_v, alpha), material.f0));
+        }
+        radiance.diffuse = radiance.diffuse * diffuse;
+        radiance.specular = radiance.specular * specular;
     }
 }
 
