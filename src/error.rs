@@ -90,6 +90,7 @@ impl fmt::Debug for Error {
 impl std::error::Error for Error {}
 
 /// Writes to standard error. Unlike `eprintln!`, it does not panic if that is closed.
+#[cfg(any(feature = "cli", feature = "window"))]
 pub(crate) fn complain(kind: &str, message: &dyn fmt::Display) {
     use std::io::Write;
     writeln!(std::io::stderr(), "{kind}: {message}").ok();

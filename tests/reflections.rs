@@ -188,3 +188,14 @@ fn glass_bends_by_snells_law_and_reflects_by_fresnels() {
     assert_light(slanted.pixel(60, 40), [0.95; 3]);
     assert_eq!((13..67).find(|&x| slanted.pixel(x, 40)[0] > 180), Some(52));
 }
+
+#[test]
+fn of_more_chrome_meshes_than_get_a_cube_map_the_nearest_keep_theirs() {
+    let ball = |x: i32, z: i32| {
+        format!("(mesh: Sphere, transform: (translation: ({x}, 0, {z})), material: (reflectivity: 1)),")
+    };
+    let far: String = (0..19).map(|k| ball(2, -5 - 2 * k)).collect();
+    let behind = "(mesh: Cube, transform: (translation: (0, 0, 20), scale: (30, 30, 1)), material: (shading: Unlit, color: (1, 0, 0)))";
+    let picture = draw(&format!("{FACING}, entities: [{far} {} {behind}]", ball(0, 0)), 65, 65);
+    assert_light(picture.pixel(32, 32), [1.0, 0.0, 0.0]);
+}

@@ -20,7 +20,9 @@ pub use camera::{Camera, Framing};
 pub use components::{Anchor, GlobalTransform, LocalMatrix, Mesh, Sequence, Transform, Unframed};
 pub use monte_carlo::{Digit, Hits, Reading, Tally};
 pub use motion::{Cycle, Motion, Orbit, Reveal};
-pub use objects::{ModelNode, ModelPart, Objects, path_of};
+#[cfg(feature = "window")]
+pub use objects::path_of;
+pub use objects::{ModelNode, ModelPart, Objects};
 pub use projection::Projection;
 pub use resources::{
     Clock, DrawEntry, DrawLists, FrameBuffer, Haste, Overlay, PARALLEL_FROM, Presenter, Rasterizer,

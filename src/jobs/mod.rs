@@ -35,4 +35,8 @@ pub use self::{
     outcome::{Outcome, Status},
     structure::Branch,
 };
-pub use crate::output::{FileFormat, discard_unfinished};
+pub use crate::{
+    load::{PlateSummary, Relief},
+    output::{FileFormat, discard_unfinished},
+    scene::Contents,
+};

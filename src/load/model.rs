@@ -56,16 +56,19 @@ pub struct Relief {
     pub extent: Vec2,
     /// The lowest and highest elevation in metres.
     pub range: (f32, f32),
-    pub palette: Palette,
+    pub(crate) palette: Palette,
 }
 
 /// One build plate of a slicer project.
 #[derive(Clone, Serialize)]
 pub struct PlateSummary {
+    /// Counted from 1.
     pub number: u32,
+    /// It may be empty.
     pub name: String,
     /// The names of the objects on it.
     pub objects: Vec<String>,
+    /// Whether it is in the scene.
     pub shown: bool,
 }
 

@@ -53,7 +53,9 @@ impl FileSpace {
 /// What the current scene's files hold besides meshes.
 #[derive(Default, Resource)]
 pub struct Contents {
+    /// Its elevation grids.
     pub reliefs: Vec<Relief>,
+    /// The build plates of its slicer projects.
     pub plates: Vec<PlateSummary>,
 }
 

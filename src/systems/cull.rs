@@ -9,7 +9,7 @@ use super::{
 };
 use crate::{
     ecs::*,
-    geometry::{Bounds, Subject},
+    geometry::{Bounds, Subject, sortable},
     limits,
     render::{Light, PassKind, Quality, Settings, ShadowPlanner, sample_sky},
     shade::{LightSource, Material},
@@ -104,6 +104,7 @@ pub fn cull_for_camera(
     settings: Res<SceneSettings>,
     mut lists: ResMut<DrawLists>,
     mut reflections: Local<Reflections>,
+    mut reflecting: Local<Vec<usize>>,
 ) {
     let Some(camera) = candidates.camera else { return };
     let lists = &mut *lists;
@@ -112,7 +113,12 @@ pub fn cull_for_camera(
     while let Some(request) = reflections.next() {
         let start = lists.entries.len();
         candidates.add_pass(&request, lists);
-        for entry in lists.entries[start..].iter_mut().filter(|entry| entry.reflects) {
+        // The number of views is limited, so the nearest meshes ask first.
+        reflecting.clear();
+        reflecting.extend((start..lists.entries.len()).filter(|&index| lists.entries[index].reflects));
+        reflecting.sort_unstable_by_key(|&index| (sortable(lists.entries[index].distance), index));
+        for &index in reflecting.iter() {
+            let entry = &mut lists.entries[index];
             if let Ok((Mesh(geometry), material, global)) = meshes.get(entry.entity) {
                 entry.captured =
                     reflections.serve(&request, entry, geometry, material, global, &mut lists.captures);

@@ -27,12 +27,15 @@ impl Engine {
     }
 
     /// Opens a window on the first of these files, or of the models in these folders.
-    pub(crate) fn browse_in_window(
+    pub fn browse_in_window(
         mut self,
         paths: &[PathBuf],
         options: SceneOptions,
         surface: Option<SurfaceKind>,
     ) -> Result<()> {
+        if paths.is_empty() {
+            return Err(Error::usage("there are no files to browse"));
+        }
         let files = files_in(paths)?;
         // A lone file that soon proves faulty is the command's error. Otherwise the window tells.
         let is_alone = files.len() == 1;
