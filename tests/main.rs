@@ -1,6 +1,7 @@
 //! Every test that goes through the public interface or the binary, a file for each feature.
 
 mod animations;
+mod answers;
 mod blending;
 mod commands;
 mod coverage;

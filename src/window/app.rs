@@ -164,8 +164,8 @@ impl App {
             Command::ToggleStatistics => return self.show_statistics ^= true,
             Command::Quit => return event_loop.exit(),
             Command::Screenshot => answers::screenshot(&mut self.engine),
-            Command::Pick(pixel) => answers::pick(&mut self.engine, pixel),
-            Command::PrintCamera => answers::camera(&self.engine),
+            Command::Pick(pixel) => self.engine.describe_pixel(pixel),
+            Command::PrintCamera => self.engine.describe_camera(),
         };
         writeln!(std::io::stdout(), "{answer}").ok();
         self.announce(answer);

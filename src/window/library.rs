@@ -148,8 +148,12 @@ mod tests {
         let triangle = "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n";
         std::fs::write(&model, triangle).unwrap();
         let text = r#"(scenes: [(entities: [(mesh: File("a.obj"))])])"#;
-        let playlist = Playlist::from_bytes(folder.path().join("a.ron"), text, Default::default()).unwrap();
-        let mut world = crate::Engine::new(8, 8).with_playlist(playlist).unwrap().world;
+        let mut playlist =
+            Playlist::from_bytes(folder.path().join("a.ron"), text, Default::default()).unwrap();
+        // An engine would have the unit tests compile every kernel a second time.
+        let mut world = World::new();
+        playlist.show(0, &mut world).unwrap();
+        world.insert_resource(playlist);
         let mut library = Library::of(&mut world);
         std::fs::write(&model, triangle.repeat(2)).unwrap();
         assert!(library.update(&mut world, Duration::ZERO).is_none() && library.progress().is_none());
