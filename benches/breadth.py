@@ -106,7 +106,7 @@ def main() -> None:
             given = arguments(row, {"--size": "1920x1080", "--antialias": "off", "--frames": "7", "--output": "out.png"})
             print(f"{name:28}{json.loads(run(binary, 'bench', '--json', *given).stdout)['median_ms']:8.2f} ms", flush=True)
         else:
-            given = arguments(row, {"--size": "512x512", "--output": "out.png"})
+            given = arguments(row, {"--size": "512x512", "--quality": "draft", "--output": "out.png"})
             wall, user, system, kilobytes = map(float, run("time", "-f", "%e %U %S %M", binary, "render", *given).stderr.split()[-4:])
             rate = (FOLDER / row[0]).stat().st_size / 1e6 / max(wall, 0.01)
             print(f"{name:28}{wall:8.2f} s {user + system:6.2f} CPU s {kilobytes / 1000:6.0f} MB {rate:6.0f} MB/s", flush=True)

@@ -78,7 +78,7 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
                 scene.settings.show_sky = false;
             }
             if quality != Quality::Draft {
-                favour_ambient_light(&mut scene);
+                favour_ambient_light(&mut scene, options);
             }
         }
         Kind::Tri => {
@@ -119,9 +119,11 @@ fn suits_occlusion(model: &Model) -> bool {
 }
 
 /// Moves light from the lamps to the ambient light, whose occlusion shows holes, creases and lettering.
-fn favour_ambient_light(scene: &mut Scene) {
-    scene.settings.ambient += if scene.settings.sky.is_some() { 0.14 } else { 0.36 };
-    let share = if scene.settings.sky.is_some() { 0.75 } else { 0.62 };
+fn favour_ambient_light(scene: &mut Scene, options: &SceneOptions) {
+    let is_lit_by_sky =
+        scene.settings.sky.is_some() && options.shading.is_none_or(|shading| shading == Shading::Pbr);
+    scene.settings.ambient += if is_lit_by_sky { 0.14 } else { 0.36 };
+    let share = if is_lit_by_sky { 0.75 } else { 0.62 };
     scene.nodes.iter_mut().flat_map(|node| &mut node.light).for_each(|light| light.intensity *= share);
 }
 
