@@ -114,4 +114,12 @@ press 2
 eventually "a scene whose model is missing can be chosen" titled late
 cp b-good.obj late.obj
 eventually "the model shows once it is there" shows 480x360 --scene late
+kill %%
+
+echo '(scenes: [(name: "nook", quality: Good, ambient: (1, 1, 1), entities: [(mesh: Torus), (mesh: Plane)])])' >config.ron
+"$binary" --size 480x360 >messages 2>&1 &
+eventually "a scene with occlusion opens" titled nook
+press r
+eventually "it is refined once nothing moves" shows 480x360
+eventually "that is not its draft" differs 480x360 --quality draft
 echo "$passed passed, 0 failed"
