@@ -91,12 +91,7 @@ impl Budget {
 
     /// Claims what a mesh needs.
     pub fn claim_mesh(&mut self, triangles: usize, vertices: usize) -> Result<(), String> {
-        if triangles > limits::TRIANGLES {
-            return Err(format!(
-                "the model has more than the limit of {} triangles or points",
-                limits::TRIANGLES
-            ));
-        }
+        check_triangles(triangles)?;
         let bytes =
             (vertices as u64).saturating_mul(cost::VERTEX).saturating_add(triangles as u64 * cost::TRIANGLE);
         self.claim(bytes, format_args!("{triangles} triangles or points with {vertices} vertices"))
@@ -185,5 +180,14 @@ impl Drop for Share {
     fn drop(&mut self) {
         self.pool.held().remove(&self.number);
         self.pool.freed.notify_all();
+    }
+}
+
+/// Checks a model's count of triangles or points against [`limits::TRIANGLES`].
+pub(crate) fn check_triangles(count: usize) -> Result<(), String> {
+    if count <= limits::TRIANGLES {
+        Ok(())
+    } else {
+        Err(format!("the model has more than the limit of {} triangles or points", limits::TRIANGLES))
     }
 }

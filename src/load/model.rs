@@ -242,14 +242,6 @@ pub fn origin_for(positions: impl Iterator<Item = DVec3>) -> DVec3 {
     if 4 * near >= 3 * samples.len() { median } else { DVec3::ZERO }
 }
 
-pub fn check_triangles(count: usize) -> Result<(), String> {
-    if count <= limits::TRIANGLES {
-        Ok(())
-    } else {
-        Err(format!("the model has more than the limit of {} triangles or points", limits::TRIANGLES))
-    }
-}
-
 /// Checks the number of a model's parts, and claims their memory.
 pub fn claim_parts(budget: &mut Budget, parts: usize, meshes: usize) -> Result<(), String> {
     check_entities(parts)?;

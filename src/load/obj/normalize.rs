@@ -16,9 +16,10 @@ use crate::{
     geometry::{Smoothing, Topology},
     load::{
         Source,
-        model::{check_entities, check_triangles},
+        model::check_entities,
         text::{Words, finite, number, quoted, words},
     },
+    memory::check_triangles,
 };
 
 /// The red of a vertex without a colour, in a file where others have one.

@@ -11,15 +11,11 @@ use self::{
     colors::Colors,
     header::{Element, Header},
 };
-use super::{
-    Loader, MeshOptions, Model, Part, Source,
-    model::{check_triangles, origin_for},
-    picture::Alpha,
-    text::lines,
-};
+use super::{Loader, MeshOptions, Model, Part, Source, model::origin_for, picture::Alpha, text::lines};
 use crate::{
     Result,
     geometry::{Topology, TriangleMesh, Vertex, Welder},
+    memory::check_triangles,
     shade::Material,
     texture::{ColorSpace, Map},
 };

@@ -12,10 +12,11 @@ use super::{
 };
 use crate::{
     load::{
-        model::{check_entities, check_triangles, part_name},
+        model::{check_entities, part_name},
         text::{finite, quoted, words},
         xml::Tag,
     },
+    memory::check_triangles,
     texture::ColorSpace,
 };
 
