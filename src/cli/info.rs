@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use bevy_ecs::system::RunSystemOnce;
 use clap::Args;
 use serde_json::json;
 
@@ -34,7 +33,7 @@ impl Info {
     pub fn run(self, common: &Common) -> Result<()> {
         let mut engine = common.engine(self.file.as_deref())?;
         for_each_scene(&mut engine, common, |engine, name| {
-            engine.world.run_system_once(systems::transform).ok();
+            systems::transform(&mut engine.world);
             let tree = Branch::of_scene(&mut engine.world, name);
             let Contents { reliefs, plates } = engine.world.resource();
             if self.json {

@@ -2,7 +2,6 @@
 
 use std::{collections::BTreeSet, ops::Range, path::Path};
 
-use bevy_ecs::system::RunSystemOnce;
 use glam::{UVec2, Vec2};
 
 use super::{
@@ -48,7 +47,7 @@ impl<'a> Shots<'a> {
     ) -> Result<Self> {
         // Framing happens now, so that it does not depend on which frame comes first.
         engine.world.resource_mut::<Clock>().seconds = job.time;
-        engine.world.run_system_once(systems::transform).ok();
+        systems::transform(&mut engine.world);
         let plan = match &job.frames {
             Some(Frames::Turntable(count)) => {
                 Plan::Turntable(*count as usize, engine.world.resource::<Camera>().clone())

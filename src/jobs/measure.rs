@@ -5,8 +5,6 @@ use std::{
     path::{Path, PathBuf},
 };
 
-use bevy_ecs::system::RunSystemOnce;
-
 use super::{job::Measurements, names::Numbered, outcome::Outcome};
 use crate::{
     Error, ErrorKind, Result,
@@ -48,7 +46,7 @@ impl<'a> Measurer<'a> {
         let Some(mask) = &options.mask else { return Ok(measurer) };
         // The camera is put back, so that it frames the scene at the time of the picture.
         let camera = engine.world.resource::<Camera>().clone();
-        engine.world.run_system_once(systems::transform).ok();
+        systems::transform(&mut engine.world);
         engine.world.insert_resource(camera);
         measurer.objects = Objects::of(&mut engine.world);
         let names = measurer.objects.names();
