@@ -97,7 +97,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("A", "Anti-aliasing", &[("a", Act(CycleAntialias))]),
     bind("O", "Perspective or orthographic", &[("o", Act(ToggleProjection))]),
     bind("V", "Debug views: depth, normals, overdraw", &[("v", Act(CycleDebugView))]),
-    bind("I", "Each system's time, and what was culled", &[("i", ToggleStatistics)]),
+    bind("I", "Each stage's time, and what was culled", &[("i", ToggleStatistics)]),
     bind("K", "Print the camera, to paste into a scene", &[("k", PrintCamera)]),
     bind("N", "New random numbers", &[("n", Act(Reseed))]),
     bind("Space", "Pause", &[("Space", Act(TogglePause))]),
