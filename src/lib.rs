@@ -49,8 +49,9 @@
 //! | `shade` | Colour |
 //! | `geometry` | Meshes and meshlets |
 //! | `texture` | Colour spaces, mip levels and sampling |
-//! | `simd` | Vec3x16, and all of the library's unsafe code |
+//! | `simd` | Vectors of sixteen lanes, and all of the library's unsafe code |
 //! | `memory`, `limits`, `error` | What a file may take, and how it is refused |
+//! | `sync` | Values that threads share |
 //! | `shortcuts` | Switches for the work that the renderer can skip |
 
 #![deny(unsafe_code)]
@@ -74,6 +75,7 @@ mod scene;
 mod shade;
 mod shortcuts;
 mod simd;
+mod sync;
 pub mod systems;
 mod texture;
 #[cfg(feature = "window")]

@@ -6,10 +6,10 @@
 use std::{
     collections::BTreeMap,
     fmt,
-    sync::{Arc, Condvar, LazyLock, Mutex, MutexGuard, PoisonError},
+    sync::{Arc, Condvar, LazyLock, Mutex, PoisonError},
 };
 
-use crate::{Error, ErrorKind, limits};
+use crate::{Error, ErrorKind, limits, sync::lock};
 
 /// The bytes that each of these takes at the peak of loading and drawing, rounded up from measurements.
 pub mod cost {
@@ -154,14 +154,10 @@ impl Pool {
     }
 
     pub fn share(self: &Arc<Self>) -> Share {
-        let mut held = self.held();
+        let mut held = lock(&self.held);
         let number = held.last_key_value().map_or(0, |(last, _)| last + 1);
         held.insert(number, 0);
         Share { pool: self.clone(), number }
-    }
-
-    fn held(&self) -> MutexGuard<'_, BTreeMap<u64, u64>> {
-        self.held.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }
 
@@ -171,14 +167,14 @@ impl Share {
             let others = held.values().sum::<u64>() - held[&self.number];
             held.keys().next() != Some(&self.number) && others + bytes > self.pool.total
         };
-        let held = self.pool.freed.wait_while(self.pool.held(), must_wait);
+        let held = self.pool.freed.wait_while(lock(&self.pool.held), must_wait);
         held.unwrap_or_else(PoisonError::into_inner).insert(self.number, bytes);
     }
 }
 
 impl Drop for Share {
     fn drop(&mut self) {
-        self.pool.held().remove(&self.number);
+        lock(&self.pool.held).remove(&self.number);
         self.pool.freed.notify_all();
     }
 }

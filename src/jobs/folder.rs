@@ -15,7 +15,7 @@ use super::{
     job::Job,
     names::{Names, Target, check_format, is_folder},
     outcome::{Outcome, Status},
-    render::{Drawing, lock},
+    render::Drawing,
     stamps::Stamps,
 };
 use crate::{
@@ -27,6 +27,7 @@ use crate::{
     memory::{Budget, Pool},
     output::{FileFormat, Guard, Written},
     scene::Playlist,
+    sync::lock,
 };
 
 /// Many files, and where their pictures go: `a/b.stl` becomes `a/b.stl.png`.

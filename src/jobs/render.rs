@@ -2,7 +2,7 @@
 
 use std::{
     path::{Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::Mutex,
     time::Instant,
 };
 
@@ -26,6 +26,7 @@ use crate::{
     memory::cost,
     output::{Destination, Guard, Written, write_animation, write_still},
     scene::Playlist,
+    sync::lock,
 };
 
 impl Job {
@@ -94,10 +95,6 @@ impl Job {
         let poses = if let Some(Frames::Poses { path, .. }) = &self.frames { Some(path) } else { None };
         poses.into_iter().chain(self.reference.as_ref().map(|reference| &reference.path))
     }
-}
-
-pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// One file being drawn.

@@ -9,8 +9,10 @@ use std::{
     ffi::OsString,
     fs,
     path::{Path, PathBuf},
-    sync::{Arc, Mutex, PoisonError},
+    sync::{Arc, Mutex},
 };
+
+use crate::sync::lock;
 
 /// How many of a name's last folders are tried. It bounds the work for a name of any length.
 const MAX_TAIL: usize = 16;
@@ -72,7 +74,7 @@ impl SideFiles {
             if folder.join(step).exists() {
                 return Some(folder.join(step));
             }
-            let mut listings = self.listings.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut listings = lock(&self.listings);
             let listing = listings.entry(real(&folder)?).or_insert_with_key(|folder| list(folder));
             listing.get(&step.to_lowercase()).map(|name| folder.join(name))
         })

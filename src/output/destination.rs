@@ -7,24 +7,20 @@ use std::{
         BufWriter, Write, {self},
     },
     path::{Component, Path, PathBuf},
-    sync::{Mutex, MutexGuard, PoisonError},
+    sync::Mutex,
 };
 
 use tempfile::TempPath;
 
-use crate::{Error, ErrorKind, Result};
+use crate::{Error, ErrorKind, Result, sync::lock};
 
 /// The temporary files that exist now.
 static UNFINISHED: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
-fn unfinished() -> MutexGuard<'static, BTreeSet<PathBuf>> {
-    UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
 /// Deletes what is half written, and ends the process with this status. It is for a signal handler.
 pub fn discard_unfinished(status: i32) -> ! {
     // The lock is held to the end, so that no other thread starts a file.
-    let paths = unfinished();
+    let paths = lock(&UNFINISHED);
     paths.iter().for_each(|path| _ = fs::remove_file(path));
     std::process::exit(status)
 }
@@ -101,7 +97,7 @@ impl Written {
     /// Gives it its name.
     pub fn commit(mut self) -> Result<()> {
         let Some(temporary) = self.temporary.take() else { return Ok(()) };
-        let mut paths = unfinished();
+        let mut paths = lock(&UNFINISHED);
         paths.remove(&*temporary);
         temporary.persist(&self.destination.real).map_err(|failure| self.error(failure.error))
     }
@@ -118,7 +114,7 @@ impl Written {
         fs::create_dir_all(folder)?;
         let replaced = path.metadata().ok();
         let file = tempfile::Builder::new().prefix(".rastrum-").make_in(folder, |path| {
-            let mut paths = unfinished();
+            let mut paths = lock(&UNFINISHED);
             create_like(path, replaced.as_ref()).inspect(|_| _ = paths.insert(path.to_owned()))
         })?;
         let (file, temporary) = file.into_parts();
@@ -135,7 +131,7 @@ impl Written {
 impl Drop for Written {
     fn drop(&mut self) {
         if let Some(temporary) = self.temporary.take() {
-            let mut paths = unfinished();
+            let mut paths = lock(&UNFINISHED);
             paths.remove(&*temporary);
             drop(temporary);
         }

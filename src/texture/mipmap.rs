@@ -14,7 +14,7 @@ use rayon::prelude::*;
 use super::texel::{
     Format, Texel, {self},
 };
-use crate::simd::*;
+use crate::{simd::*, sync::once};
 
 /// A strip's row is one cache line: this many texels, and a copy of the next strip's first.
 const STRIP: usize = 7;
@@ -194,19 +194,15 @@ impl Texture {
         let level = self.levels[0];
         let size = self.size();
         let height = |x: u32, y: u32| self.texel(level, UVec2::new(x, y) % size).x;
-        if let Some(slopes) = self.slopes.get() {
-            return slopes;
-        }
-        // Not built within `get_or_init`: a thread that waits for rayon takes up other jobs, which may call this.
-        let slopes = Self::from_fn(size, |x, y| {
+        let slope = |x, y| {
             let rise = Vec2::new(
                 height(x + 1, y) - height(x + size.x - 1, y),
                 height(x, y + size.y - 1) - height(x, y + 1),
             ) / 2.0;
             let lift = (-rise.min_element()).max(0.0);
             (rise + lift).extend(lift).extend(1.0)
-        });
-        self.slopes.get_or_init(|| Arc::new(slopes))
+        };
+        once(&self.slopes, || Arc::new(Self::from_fn(size, slope)))
     }
 
     fn texel(&self, level: Level, at: UVec2) -> Vec4 {

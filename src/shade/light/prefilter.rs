@@ -19,6 +19,7 @@ use crate::{
         lookups::Lookups,
     },
     simd::{SimdLevel, *},
+    sync::once,
     texture::{Map, Sky, TexCoords, Texture, Wrap},
 };
 
@@ -75,14 +76,6 @@ pub fn brdf_table() -> &'static Map {
             dispatch!(level, simd => integrate_brdf(simd, at.x, at.y * at.y)).extend(1.0)
         });
         Map { wrap: [Wrap::Clamp; 2], ..Map::new(texture) }
-    })
-}
-
-/// `get_or_init` would deadlock: a thread that waits for rayon takes up other jobs, which may call this.
-fn once<T>(cell: &OnceLock<T>, make: impl FnOnce() -> T) -> &T {
-    cell.get().unwrap_or_else(|| {
-        let value = make();
-        cell.get_or_init(|| value)
     })
 }
 
