@@ -28,6 +28,8 @@ pub mod cost {
     /// A pixel of the picture, and of its file while that is encoded.
     pub const PIXEL: u64 = 8;
     pub const REFLECTED_PIXEL: u64 = 8;
+    /// A pixel's sum as floats, its light, and that again while it is encoded.
+    pub const SUMMED_PIXEL: u64 = 48;
     /// A pixel's depth and id, and its normal.
     pub const DEPTH: u64 = 14;
     pub const NORMAL: u64 = 18;

@@ -27,7 +27,7 @@ pub struct Common {
     /// One shading for every material
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(SHADINGS))]
     shading: Option<Shading>,
-    /// Above draft, meshes block the sky and the ambient light [default: good for a model or a grid on
+    /// Above draft, meshes block the sky and shadows soften; best sums 16 rounds [default: good for a model or a grid on
     /// its own; draft for scene files, --poses and bench]
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(QUALITIES))]
     pub quality: Option<Quality>,
@@ -80,9 +80,9 @@ pub struct Common {
     /// [default: by its shape]
     #[arg(long, global = true, value_name = "DEGREES", value_parser = crease)]
     crease: Option<f32>,
-    /// Draw the edges of faces over them
-    #[arg(long, global = true)]
-    edges: bool,
+    /// Draw creases and outlines, or with --edges=all the edges of every face
+    #[arg(long, global = true, value_name = "WHICH", num_args = 0..=1, require_equals = true, default_missing_value = "creases", value_parser = one_of(&[("creases", false), ("all", true)]))]
+    edges: Option<bool>,
     /// Add a soft shadow on invisible ground
     #[arg(long, global = true)]
     ground_shadow: bool,
@@ -129,6 +129,7 @@ const TONE_MAPS: &[(&str, ToneMap)] = &[
     ("neutral", ToneMap::Neutral),
     ("reinhard", ToneMap::Reinhard),
     ("aces", ToneMap::Aces),
+    ("none", ToneMap::None),
 ];
 const HIDDEN_SURFACES: &[(&str, HiddenSurfaces)] = &[
     ("depth", HiddenSurfaces::DepthBuffer),
@@ -181,7 +182,8 @@ impl Common {
             sky: self.sky.clone(),
             exposure: self.exposure,
             tone_map: self.tone_map,
-            edges: self.edges,
+            edges: self.edges.is_some(),
+            all_edges: self.edges == Some(true),
             ground_shadow: self.ground_shadow,
             asset_roots: self.asset_root.clone(),
             band: self.band,

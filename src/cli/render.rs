@@ -27,7 +27,7 @@ use crate::{
 pub struct Render {
     /// A scene file or a model; or several models, or folders of them
     files: Vec<PathBuf>,
-    /// A .png, .jpg or .webp; a .gif or .apng; a name with %04d for numbered frames; a folder; or -
+    /// A .png, .jpg, .webp or .exr; a .gif or .apng; a name with %04d for numbered frames; a folder; or -
     /// for standard output, which takes one picture, or an animation as raw RGBA
     #[arg(short, long, value_name = "OUT", required_unless_present = "reference")]
     output: Option<PathBuf>,

@@ -25,7 +25,7 @@ pub use objects::path_of;
 pub use objects::{ModelNode, ModelPart, Objects};
 pub use projection::Projection;
 pub use resources::{
-    Clock, DrawEntry, DrawLists, FrameBuffer, Haste, Overlay, PARALLEL_FROM, Presenter, Rasterizer,
+    Clock, DrawEntry, DrawLists, FrameBuffer, Overlay, PARALLEL_FROM, Presenter, Rasterizer, Refinement,
     SceneBounds, SceneSettings, Screen, Viewport,
 };
 pub use survey::Survey;

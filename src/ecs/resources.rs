@@ -8,7 +8,7 @@ use glam::UVec2;
 use crate::{
     Result,
     geometry::Bounds,
-    render::{Light, Pass, Picture, Renderer, Settings},
+    render::{Light, Pass, Picture, Renderer, Settings, SkySample},
     shade::{CaptureKind, CaptureSlots},
 };
 
@@ -32,9 +32,15 @@ pub struct Viewport(pub UVec2);
 #[derive(Clone, Debug, Default, Resource)]
 pub struct SceneSettings(pub Settings);
 
-/// While it is in a world, frames are drafts. The window puts it there while anything moves.
-#[derive(Resource)]
-pub struct Haste;
+/// While it is in a world, a frame is only this step towards the scene's quality, so that a window
+/// answers at once.
+#[derive(Clone, Copy, PartialEq, Resource)]
+#[cfg_attr(not(feature = "window"), expect(dead_code, reason = "only the window refines in steps"))]
+pub enum Refinement {
+    Draft,
+    /// One round, which adds to those before it.
+    Round(usize),
+}
 
 /// The box around every mesh in the world. The `transform` system writes it.
 #[derive(Clone, Copy, Debug, Default, Resource)]
@@ -63,8 +69,10 @@ pub struct DrawEntry {
 #[derive(Default, Resource)]
 pub struct DrawLists {
     pub(crate) lights: Vec<Light>,
-    /// How many of the last lights are samples of the sky.
-    pub(crate) sky_samples: usize,
+    /// The scene's settings, at this frame's quality.
+    pub(crate) settings: Settings,
+    pub(crate) rounds: Range<usize>,
+    pub(crate) sky_samples: Vec<SkySample>,
     pub(crate) passes: Vec<Pass>,
     pub(crate) entries: Vec<DrawEntry>,
     pub(crate) paint_order: Vec<f32>,
@@ -83,7 +91,7 @@ impl DrawLists {
 
     pub(crate) fn clear(&mut self) {
         self.lights.clear();
-        self.sky_samples = 0;
+        self.sky_samples.clear();
         self.passes.clear();
         self.entries.clear();
         self.captures.clear();

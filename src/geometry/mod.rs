@@ -5,7 +5,9 @@
 //! Whole meshlets can then be culled, and binned into tiles, before a triangle is looked at.
 
 mod bounds;
+mod cloud;
 mod cluster;
+mod creases;
 mod deform;
 mod facets;
 mod grow;

@@ -75,8 +75,8 @@ impl ScreenProjection {
     pub fn depth_bias(&self, pixels: f32) -> Mat4 {
         let step = pixels / self.scale.min_element();
         match self.perspective {
-            true => Mat4::from_scale(Vec3::new(1.0, 1.0, 1.0 + step)),
-            false => Mat4::from_translation(Vec3::Z * (step / (self.far - self.near)).min(0.004)),
+            true => Mat4::from_scale(Vec3::new(1.0, 1.0, 1.0 + step.max(-0.5))),
+            false => Mat4::from_translation(Vec3::Z * (step / (self.far - self.near)).clamp(-0.04, 0.004)),
         }
     }
 

@@ -250,7 +250,7 @@ impl Batch<'_> {
             if self.job.frames.is_some() { Target::Animation(path) } else { Target::Still(Some(path)) };
         let names = Names { target, format: self.format, measurements: self.job.measurements.clone() };
         let is_scene = has_extension(&entry.input, "ron");
-        let mut options = self.job.scene_options();
+        let mut options = self.job.scene_options(names.format);
         options.input_format.take_if(|_| Format::is_model(&entry.input) || is_scene);
         let budget = Budget::new(options.memory_limit(), Some(self.pool.share()));
         let mut playlist =

@@ -9,6 +9,7 @@ use crate::{
     output::{FileFormat, JPEG_QUALITY},
     render::Quality,
     scene::SceneOptions,
+    shade::ToneMap,
     simd::SimdLevel,
 };
 
@@ -142,9 +143,10 @@ impl Job {
         engine
     }
 
-    /// The scene's options, with what turntables and sheets need.
-    pub(super) fn scene_options(&self) -> SceneOptions {
+    /// The scene's options, with what turntables, sheets and this format need.
+    pub(super) fn scene_options(&self, format: FileFormat) -> SceneOptions {
         let mut options = self.scene.clone();
+        options.tone_map = options.tone_map.or((format == FileFormat::Exr).then_some(ToneMap::None));
         options.quality = options.quality.or(self.has_poses().then_some(Quality::Draft));
         options.camera.all_around |= matches!(self.frames, Some(Frames::Turntable(_)));
         options.camera.orthographic =

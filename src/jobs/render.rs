@@ -52,7 +52,8 @@ impl Job {
         let drawn = self.check().and_then(|()| Names::new(self, output)).and_then(|names| {
             lock(&guard).add_inputs(self.own_inputs().chain(&input.map(Path::to_owned)));
             report = self.report.as_deref().map(|path| lock(&guard).reserve(path)).transpose()?;
-            let mut playlist = Playlist::open_with(input, self.scene.loader(), self.scene_options())?;
+            let mut playlist =
+                Playlist::open_with(input, self.scene.loader(), self.scene_options(names.format))?;
             let mut drawing = Drawing { job: self, names: &names, guard: &guard, outcome: &mut outcome };
             let written = drawing.run(&mut playlist, &mut self.blank_engine(), |_| {})?;
             written.map_or(Ok(()), Written::commit)

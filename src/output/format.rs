@@ -11,6 +11,8 @@ pub enum FileFormat {
     Jpeg,
     /// One picture, without loss.
     WebP,
+    /// One picture of linear light, as floats, which no tone curve has changed.
+    Exr,
     /// An animation with one dithered palette.
     Gif,
     /// An animated PNG.
@@ -26,6 +28,7 @@ impl FileFormat {
         ("jpg", Self::Jpeg),
         ("jpeg", Self::Jpeg),
         ("webp", Self::WebP),
+        ("exr", Self::Exr),
         ("gif", Self::Gif),
         ("apng", Self::Apng),
         ("rgba", Self::Rgba),
@@ -46,10 +49,10 @@ impl FileFormat {
     }
 
     pub(crate) fn holds_stills(self) -> bool {
-        matches!(self, Self::Png | Self::Jpeg | Self::WebP)
+        matches!(self, Self::Png | Self::Jpeg | Self::WebP | Self::Exr)
     }
 
     pub(crate) fn holds_animations(self) -> bool {
-        !matches!(self, Self::Jpeg | Self::WebP)
+        !matches!(self, Self::Jpeg | Self::WebP | Self::Exr)
     }
 }

@@ -1,4 +1,4 @@
-//! One picture as PNG, JPEG or WebP.
+//! One picture as PNG, JPEG, WebP or OpenEXR.
 
 use std::{
     io::{
@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Result, render::Picture};
 /// The quality of a JPEG picture where none is given.
 pub const JPEG_QUALITY: u8 = 92;
 
-/// Any format that is not JPEG or WebP gives a PNG picture.
+/// Any format that is not JPEG, WebP or OpenEXR gives a PNG picture.
 pub fn write_still(
     picture: &Picture,
     format: FileFormat,
@@ -40,6 +40,21 @@ pub fn write_still(
             encoder
                 .encode(rgb.as_flattened(), size.x, size.y, ExtendedColorType::Rgb8)
                 .map_err(io::Error::other)
+        }
+        FileFormat::Exr => {
+            let light: Vec<[f32; 4]> = picture.light().map(Into::into).collect();
+            // The encoder seeks, which a pipe cannot.
+            let mut file = io::Cursor::new(Vec::new());
+            let encoder = image::codecs::openexr::OpenExrEncoder::new(&mut file);
+            image::ImageEncoder::write_image(
+                encoder,
+                bytemuck::cast_slice(&light),
+                size.x,
+                size.y,
+                ExtendedColorType::Rgba32F,
+            )
+            .map_err(io::Error::other)?;
+            out.write_all(file.get_ref())
         }
         FileFormat::WebP => {
             let encoder = WebPEncoder::new_lossless(out);
@@ -68,7 +83,7 @@ pub(super) fn png_encoder(
 }
 
 impl Picture {
-    /// Writes the picture as PNG, JPEG or WebP, by the path's extension.
+    /// Writes the picture as PNG, JPEG, WebP or OpenEXR, by the path's extension.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_to(Destination::new(path.as_ref()))
     }
@@ -77,7 +92,7 @@ impl Picture {
         let name = &destination.name;
         let format = if name.extension().is_some() { FileFormat::of(name) } else { Some(FileFormat::Png) };
         let misnamed = || {
-            Error::in_file(name, "a picture's name must end in .png, .jpg or .webp")
+            Error::in_file(name, "a picture's name must end in .png, .jpg, .webp or .exr")
                 .with_kind(ErrorKind::Output)
         };
         let format = format.filter(|format| format.holds_stills()).ok_or_else(misnamed)?;

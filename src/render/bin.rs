@@ -112,14 +112,15 @@ impl<'a> Binner<'a> {
         let [near, far, own, ..] = clipper.planes;
         let rows = state.screen_from_model.transpose();
         let planes = [left, right, top, bottom, near, far, own].map(|plane| rows * plane);
-        let eye = (state.cull_mode != CullMode::None && shortcuts.cone_culling).then(|| {
-            let model_from_view = state.view_from_model.inverse();
-            if projection.perspective {
-                model_from_view.translation.extend(1.0)
-            } else {
-                model_from_view.z_axis.extend(0.0)
-            }
-        });
+        let eye =
+            (state.cull_mode != CullMode::None && !state.is_outline && shortcuts.cone_culling).then(|| {
+                let model_from_view = state.view_from_model.inverse();
+                if projection.perspective {
+                    model_from_view.translation.extend(1.0)
+                } else {
+                    model_from_view.z_axis.extend(0.0)
+                }
+            });
         Self { draw, state, projection, tiles, planes, eye }
     }
 

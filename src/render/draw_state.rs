@@ -7,7 +7,7 @@ use super::{
     settings::Settings,
 };
 use crate::{
-    geometry::Topology,
+    geometry::{ScreenProjection, Topology},
     limits,
     raster::CullMode,
     shade::{AlphaTest, Shading, Surface},
@@ -24,6 +24,8 @@ pub struct DrawState {
     pub cutout: Option<AlphaTest>,
     /// Whether the order of painting stands in for its depths, so that its boxes hide nothing.
     pub is_painted_in_order: bool,
+    /// Whether it is the front faces that are culled.
+    pub is_outline: bool,
 }
 
 impl DrawState {
@@ -37,27 +39,37 @@ impl DrawState {
         let shading =
             if overlay { Shading::Unlit } else { Surface::shading_for(geometry, material, settings.shading) };
 
-        let is_one_sided = settings.cull.filter(|_| !geometry.is_drawing).unwrap_or(!material.double_sided);
+        let is_one_sided = material.is_outline
+            || settings.cull.filter(|_| !geometry.is_drawing).unwrap_or(!material.double_sided);
         let cull_mode =
             match is_one_sided && !is_shadow && !overlay && geometry.topology == Topology::Triangles {
                 false => CullMode::None,
                 // A mirroring transform reverses the winding.
-                true if view_from_model.matrix3.as_dmat3().determinant() < 0.0 => CullMode::CounterClockwise,
+                true if (view_from_model.matrix3.as_dmat3().determinant() < 0.0) != material.is_outline => {
+                    CullMode::CounterClockwise
+                }
                 true => CullMode::Clockwise,
             };
-
-        let mut screen_from_model = *screen_from_view * view_from_model;
-        if shading == Shading::Wireframe {
-            // A stroke has one depth across its width, so it must stand clear of the face that it edges.
-            screen_from_model =
-                projection.depth_bias(2.0 * projection.supersampling as f32) * screen_from_model;
-        } else if material.depth_bias != 0.0 && !is_shadow {
-            screen_from_model = projection.depth_bias(material.depth_bias) * screen_from_model;
-        }
+        let pixels = projection.supersampling as f32;
         let line_width = match shading == Shading::Wireframe || geometry.topology != Topology::Triangles {
-            true => (material.line_width * projection.supersampling as f32).clamp(0.01, limits::LINE_WIDTH),
+            true => (material.line_width * pixels)
+                .max(point_pixels(draw, projection, &view_from_model))
+                .clamp(0.01, limits::LINE_WIDTH),
             false => 0.0,
         };
+
+        // A stroke has one depth across its width, so it must stand clear of the faces or strokes beside it.
+        let bias = match shading {
+            _ if material.is_outline => -2.0 * line_width,
+            Shading::Wireframe => 2.0 * pixels,
+            _ if is_shadow => -2.0 * line_width,
+            _ if material.is_dressing => material.depth_bias * pixels,
+            _ => material.depth_bias,
+        };
+        let mut screen_from_model = *screen_from_view * view_from_model;
+        if bias != 0.0 {
+            screen_from_model = projection.depth_bias(bias) * screen_from_model;
+        }
         // The holes in a translucent texture let light through, as a cut-out's do.
         let holes = (is_shadow && material.has_translucent_texture())
             .then(|| AlphaTest::filtered(0.5 * material.alpha));
@@ -69,6 +81,19 @@ impl DrawState {
             line_width,
             cutout: draw.cutout.or(holes),
             is_painted_in_order: draw.paint_order.is_some(),
+            is_outline: material.is_outline,
         }
     }
+}
+
+/// How many pixels its [`point_size`](crate::Material::point_size) spans at the middle of its mesh.
+fn point_pixels(draw: &Draw, projection: &ScreenProjection, view_from_model: &Affine3A) -> f32 {
+    if draw.material.point_size == 0.0 {
+        return 0.0;
+    }
+    let bounds = draw.geometry.bounds().transformed(view_from_model);
+    // From within the cloud, its middle says nothing of how far the points are.
+    let distance = bounds.center().length().max(bounds.half_size().length() / 4.0);
+    let size = draw.material.point_size * view_from_model.x_axis.length();
+    size * projection.scale.y / if projection.perspective { distance } else { 1.0 }
 }

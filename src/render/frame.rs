@@ -47,8 +47,7 @@ impl Draw<'_> {
 
     /// Labels, the edges that are drawn over a mesh and its ground shadow are no part of the scene.
     fn is_measured(&self) -> bool {
-        let shadow_only = self.material.effects.as_ref().is_some_and(|effects| effects.shadow_only);
-        !(self.overlay || self.material.is_dressing || shadow_only)
+        !(self.overlay || self.material.is_dressing || self.material.is_shadow_catcher())
     }
 }
 
@@ -88,11 +87,20 @@ impl Pass {
     }
 }
 
+/// One direction of the sky, and the pass that draws its shadow map.
+pub struct SkySample {
+    /// What it counts for beside the others of its round.
+    pub weight: f32,
+    pub pass: Pass,
+}
+
 pub struct Frame<'a> {
     pub settings: &'a Settings,
-    /// The scene's own lights, and after them the samples of the sky.
     pub lights: &'a [Light],
-    pub sky_samples: usize,
+    /// Which of its quality's rounds to draw. Unless they start at 0, they add to the last frame's.
+    pub rounds: Range<usize>,
+    /// The same number for each of those rounds.
+    pub sky_samples: &'a [SkySample],
     pub captures: &'a [CaptureKind],
     /// How far ahead of the camera the scene begins and ends, for [`DebugView::Depth`].
     pub depths: (f32, f32),

@@ -2,9 +2,12 @@
 
 use std::fmt;
 
-use glam::UVec2;
+use glam::{UVec2, Vec4};
 
-use crate::simd::{IntLanes, LANES};
+use crate::{
+    simd::{IntLanes, LANES},
+    texture::ColorSpace,
+};
 
 /// Rows of 8-bit sRGB pixels from the top, each red, green, blue and straight alpha.
 #[derive(Clone, Default)]
@@ -12,6 +15,8 @@ pub struct Picture {
     size: UVec2,
     /// Whole cache lines, so that threads on neighbouring tiles rarely share one.
     lines: Vec<IntLanes>,
+    /// The light before it was cut off at white, or nothing.
+    pub(super) unlimited: Vec<Vec4>,
 }
 
 impl Picture {
@@ -23,6 +28,17 @@ impl Picture {
     /// Every pixel, row by row.
     pub fn pixels(&self) -> &[[u8; 4]] {
         &bytemuck::cast_slice(&self.lines)[..self.size.element_product() as usize]
+    }
+
+    /// Every pixel as linear light, premultiplied by its alpha. Under [`ToneMap::None`](crate::ToneMap::None)
+    /// it is neither rounded to bytes nor cut off at white.
+    pub fn light(&self) -> impl Iterator<Item = Vec4> {
+        self.pixels().iter().enumerate().map(|(index, &bytes)| {
+            self.unlimited.get(index).copied().unwrap_or_else(|| {
+                let color = Vec4::from(bytes.map(f32::from)) / 255.0;
+                ColorSpace::Linear.decode(color.truncate()).extend(1.0) * color.w
+            })
+        })
     }
 
     /// The pixel in column `x` and row `y`.
@@ -52,6 +68,7 @@ impl Picture {
     /// Changes the size, leaving the pixels undefined.
     pub(crate) fn resize(&mut self, size: UVec2) {
         self.size = size;
+        self.unlimited.clear();
         self.lines.resize((size.element_product() as usize).div_ceil(LANES), IntLanes::default());
     }
 }

@@ -50,19 +50,26 @@ pub enum Quality {
     /// The sky and the ambient light reach everything.
     #[default]
     Draft,
-    /// Meshes block them, as 48 shadow maps tell.
+    /// Meshes block them, and shadows soften with the distance from their casters.
     Good,
-    /// The same with 192 finer maps.
+    /// The same, summed over sixteen rounds, which leaves no bands and smooths edges finely.
     Best,
 }
 
 impl Quality {
-    /// How many directions of the sky get a shadow map, and how many texels across each is.
-    pub(crate) fn sky_maps(self) -> (usize, u32) {
+    /// How many times a frame is drawn.
+    pub(crate) fn rounds(self) -> usize {
+        if self == Self::Best { 16 } else { 1 }
+    }
+
+    /// How many directions of the sky get a shadow map in each round, and how many texels across
+    /// each map is for a picture of this size.
+    pub(crate) fn sky_maps(self, size: UVec2) -> (usize, u32) {
+        let side = size.min_element();
         match self {
             Self::Draft => (0, 0),
-            Self::Good => (48, 384),
-            Self::Best => (192, 512),
+            Self::Good => (48, (side * 3 / 4).clamp(256, 768)),
+            Self::Best => (32, (side * 3 / 2).clamp(384, 1024)),
         }
     }
 }
@@ -112,6 +119,21 @@ pub struct Settings {
     pub cull: Option<bool>,
     /// Whether the lights that have shadows cast them.
     pub shadows: bool,
+}
+
+impl Settings {
+    /// The anti-aliasing in effect. Jittered rounds would blur textures, unless they are supersampled.
+    pub(crate) fn sampling(&self) -> Antialias {
+        match self.antialias {
+            Antialias::Off | Antialias::Msaa4 if self.quality == Quality::Best => Antialias::Ssaa4,
+            own => own,
+        }
+    }
+
+    /// Whether the picture is drawn into floats first.
+    pub(crate) fn accumulates(&self) -> bool {
+        self.quality.rounds() > 1 || self.tone_map == ToneMap::None
+    }
 }
 
 impl Default for Settings {

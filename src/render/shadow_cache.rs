@@ -35,11 +35,15 @@ impl ShadowCache {
         let bits = |values: &[f32], state: &mut dyn Hasher| state.write(bytemuck::cast_slice(values));
         bits(&pass.view.view_from_world.to_cols_array(), &mut state);
         bits(&pass.view.projection.screen_from_view().to_cols_array(), &mut state);
+        bits(&pass.view.clip_plane.unwrap_or_default().to_array(), &mut state);
         (pass.kind, pass.view.projection.size, settings.shading).hash(&mut state);
         for Draw { geometry, material, world_from_model, shown, .. } in draws {
             (geometry.id, shown, material.shading, material.is_dressing, material.mapping).hash(&mut state);
             bits(&world_from_model.to_cols_array(), &mut state);
-            bits(&[material.line_width, material.alpha, material.cutout.unwrap_or(-1.0)], &mut state);
+            bits(
+                &[material.line_width, material.point_size, material.alpha, material.cutout.unwrap_or(-1.0)],
+                &mut state,
+            );
             if let Some(map) = &material.texture {
                 (map.texture.id, map.wrap, map.filter).hash(&mut state);
                 bits(&map.transform.to_cols_array(), &mut state);

@@ -4,12 +4,12 @@
 //! Texel sizes come from a fixed ladder, and maps start at whole texels, so an edge does not
 //! shimmer when the camera or another caster moves.
 
-use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles};
+use glam::{Affine3A, Vec2, Vec3, Vec3Swizzles, Vec4};
 
 use super::view::View;
 use crate::{
     geometry::{Bounds, ScreenProjection},
-    shade::{CUBE_FACES, LightKind, LightSource, SOFT_TEXELS, looking_along},
+    shade::{CUBE_FACES, LightKind, LightSource, PENUMBRA_TEXELS, SOFT_TEXELS, looking_along},
 };
 
 /// The casters span at least this many texels.
@@ -29,13 +29,20 @@ pub struct ShadowPlanner<'a> {
     pub camera: &'a View,
     /// How far ahead of the camera the nearest and the farthest mesh in its view may be.
     pub depths: (f32, f32),
+    /// Whether shadows soften with distance, and so reach past their casters.
+    pub has_penumbra: bool,
 }
 
 impl ShadowPlanner<'_> {
     /// Gives the views of one light, in the order that lookups try them.
-    pub fn plan(&self, light: &LightSource, world_from_light: &Affine3A, each: impl FnMut(View)) {
+    pub fn plan(&self, light: &LightSource, world_from_light: &Affine3A, mut each: impl FnMut(View)) {
         if let LightKind::Directional { direction } = light.kind {
-            return self.plan_parallel(world_from_light.transform_vector3(direction), light.softness, each);
+            let direction = world_from_light.transform_vector3(direction);
+            return self.plan_parallel(direction, light.softness, |view| {
+                let entity = view.view_from_world.transform_point3a(world_from_light.translation);
+                let clip_plane = light.range.map(|range| Vec4::new(0.0, 0.0, -1.0, entity.z + range));
+                each(View { clip_plane, ..view })
+            });
         }
         // One view serves a narrow cone. Anything wider gets the six faces of a cube.
         let position = Vec3::from(world_from_light.translation);
@@ -56,10 +63,22 @@ impl ShadowPlanner<'_> {
         let casters = self.seen_from(view_from_world).fold(Bounds::EMPTY, Bounds::union);
         let subject = subject.transformed(&view_from_world);
         let (min, max) = (casters.min.max(subject.min).xy(), casters.max.min(subject.max).xy());
-        let width = Some((max - min).max_element()).filter(|&width| casters.is_finite() && width > 0.0)?;
+        // Seen from here, the casters may all miss the subject.
+        let max = max.max(min);
+        let width = (max - min).max_element().max(1e-3 * subject.diagonal());
+        if !(casters.is_finite() && width > 0.0 && width.is_finite()) {
+            return None;
+        }
         let room = 2.0 * casters.half_size().max_element();
         let (near, far) = (-casters.max.z - room, -casters.min.z + room);
-        Some(View::new(view_from_world, fitted_projection(min, max, texels as f32 / width, false, near, far)))
+        Some(View::new(
+            view_from_world,
+            fitted_projection([min, max], BORDER, texels as f32 / width, false, near, far),
+        ))
+    }
+
+    fn border(&self, softness: f32) -> f32 {
+        if self.has_penumbra && softness == 0.0 { BORDER + PENUMBRA_TEXELS } else { BORDER }
     }
 
     fn seen_from(&self, view_from_world: Affine3A) -> impl Iterator<Item = Bounds> {
@@ -81,7 +100,14 @@ impl ShadowPlanner<'_> {
             if min.cmple(max).all() {
                 each(View::new(
                     view_from_world,
-                    fitted_projection(min, max, scale, false, -casters.max.z - room, -casters.min.z + room),
+                    fitted_projection(
+                        [min, max],
+                        self.border(softness),
+                        scale,
+                        false,
+                        -casters.max.z - room,
+                        -casters.min.z + room,
+                    ),
                 ));
             }
         };
@@ -139,7 +165,7 @@ impl ShadowPlanner<'_> {
             texel_ladder(RESOLUTION / width.max(1e-3)).min(SOFT_TEXELS * nearest / softness).max(16.0);
         Some(View::new(
             view_from_world,
-            fitted_projection(min, max, scale, true, farthest * 1e-6, f32::INFINITY),
+            fitted_projection([min, max], self.border(softness), scale, true, farthest * 1e-6, f32::INFINITY),
         ))
     }
 }
@@ -150,14 +176,14 @@ fn texel_ladder(scale: f32) -> f32 {
 }
 
 fn fitted_projection(
-    min: Vec2,
-    max: Vec2,
+    [min, max]: [Vec2; 2],
+    border: f32,
     scale: f32,
     perspective: bool,
     near: f32,
     far: f32,
 ) -> ScreenProjection {
-    let (first, last) = ((min * scale).floor() - BORDER, (max * scale).ceil() + BORDER);
+    let (first, last) = ((min * scale).floor() - border, (max * scale).ceil() + border);
     // Far from the origin, rounding can make the difference anything.
     let size = (last - first).as_uvec2().clamp(glam::UVec2::splat(16), glam::UVec2::splat(4096));
     ScreenProjection {

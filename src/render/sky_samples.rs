@@ -1,45 +1,58 @@
 //! Chooses the directions that stand for the whole sky, by importance and always alike.
 
+use std::f32::consts::TAU;
+
 use glam::{Vec2, Vec3};
 
-use crate::{geometry::sortable, texture::Sky};
+use crate::texture::Sky;
 
-/// The directions that are chosen among.
-const CANDIDATES: usize = 2048;
-/// More rounds than this barely move the samples.
-const ROUNDS: usize = 5;
+/// The sphere is cut into this many rings, and each into twice as many cells, all of one area.
+const RINGS: usize = 48;
+/// The fraction of the golden ratio. Its multiples spread more evenly than any other number's.
+const GOLDEN: f64 = 0.618_033_988_749_895;
 
-/// Fills `samples` with `count` directions towards the sky, each with the share of its light that it
-/// stands for. They start evenly spread, and Lloyd's relaxation draws them towards what is bright:
-/// in each round, each moves to the centre of the light that is nearer to it than to any other.
-pub fn sample_sky(sky: Option<&Sky>, ambient: Vec3, count: usize, samples: &mut Vec<(Vec3, f32)>) {
-    let brightness =
-        |direction| (ambient + sky.map_or(Vec3::ZERO, |sky| sky.coarse(direction))).element_sum() + 1e-9;
-    let candidates: Vec<(Vec3, f32)> =
-        spiral(CANDIDATES).map(|direction| (direction, brightness(direction))).collect();
-    let total: f32 = candidates.iter().map(|candidate| candidate.1).sum();
-    samples.clear();
-    samples.extend(spiral(count).map(|direction| (direction, 0.0)));
-    for _ in 0..ROUNDS {
-        let mut sums = vec![(Vec3::ZERO, 0.0); count];
-        for &(direction, light) in &candidates {
-            let nearest =
-                (0..count).max_by_key(|&sample| sortable(samples[sample].0.dot(direction))).unwrap_or(0);
-            sums[nearest].0 += direction * (light / total);
-            sums[nearest].1 += light / total;
-        }
-        for (sample, (center, share)) in samples.iter_mut().zip(sums) {
-            *sample = (center.normalize_or(sample.0), share);
-        }
-    }
+/// For each round, `count` directions towards the sky, each with its weight.
+///
+/// Each round is a Fibonacci spiral, shifted into the gaps of the others. It is then warped by the
+/// inverse of the sky's cumulative distribution, so that bright parts get more directions. Half stay
+/// evenly spread, for the surfaces that face away from those parts.
+pub fn sample_sky(sky: Option<&Sky>, ambient: Vec3, rounds: usize, count: usize) -> Vec<(Vec3, f32)> {
+    let cell = |ring: usize, column: usize| {
+        let middle = (Vec2::new(column as f32 / 2.0 + 0.25, ring as f32 + 0.5)) / RINGS as f32;
+        (ambient + sky.map_or(Vec3::ZERO, |sky| sky.coarse(direction(middle)))).element_sum() + 1e-9
+    };
+    let light: Vec<Vec<f32>> =
+        (0..RINGS).map(|ring| (0..2 * RINGS).map(|column| cell(ring, column)).collect()).collect();
+    let mean = light.iter().flatten().sum::<f32>() / (2 * RINGS * RINGS) as f32;
+    let densities: Vec<Vec<f32>> =
+        light.iter().map(|ring| ring.iter().map(|light| light + mean).collect()).collect();
+    let rings: Vec<f32> = densities.iter().map(|ring| ring.iter().sum()).collect();
+
+    let sample = |round: usize, index: usize| {
+        // Stepping by 7 keeps the first few rounds apart too.
+        let down = (index as f32 + ((round * 7 % rounds) as f32 + 0.5) / rounds as f32) / count as f32;
+        let around = (index as f64 * GOLDEN + round as f64 / rounds as f64).fract() as f32;
+        let (ring, down) = invert(&rings, down);
+        let (column, around) = invert(&densities[ring], around);
+        (direction(Vec2::new(around, down)), light[ring][column] / densities[ring][column])
+    };
+    (0..rounds * count).map(|number| sample(number / count, number % count)).collect()
 }
 
-/// The points of a Fibonacci spiral, which covers the sphere evenly.
-fn spiral(count: usize) -> impl Iterator<Item = Vec3> {
-    const GOLDEN_ANGLE: f32 = 2.399_963;
-    (0..count).map(move |index| {
-        let y = 1.0 - (2 * index + 1) as f32 / count as f32;
-        let around = Vec2::from_angle(index as f32 * GOLDEN_ANGLE) * (1.0 - y * y).sqrt();
-        Vec3::new(around.x, y, around.y)
-    })
+/// The entry, and the place from 0 to 1 along all of them, below which `share` of their sum lies.
+fn invert(densities: &[f32], share: f32) -> (usize, f32) {
+    let mut rest = share * densities.iter().sum::<f32>();
+    let mut index = 0;
+    while index + 1 < densities.len() && rest > densities[index] {
+        rest -= densities[index];
+        index += 1;
+    }
+    (index, (index as f32 + (rest / densities[index]).min(1.0)) / densities.len() as f32)
+}
+
+/// From the unit square to the sphere, keeping areas (Archimedes).
+fn direction(at: Vec2) -> Vec3 {
+    let y = 1.0 - 2.0 * at.y;
+    let around = Vec2::from_angle(at.x * TAU) * (1.0 - y * y).max(0.0).sqrt();
+    Vec3::new(around.x, y, around.y)
 }

@@ -1,47 +1,56 @@
 //! Edges and a ground shadow, added to a scene as ordinary entities.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use glam::{Quat, Vec3};
 
 use super::prepared::{Extras, Node, Scene};
 use crate::{
-    ecs::Transform,
+    ecs::{Mesh, Transform},
     geometry::{Subject, Topology, TriangleMesh},
     shade::{LightSource, Material, Shading},
 };
 
-/// Gives each solid mesh a dark wireframe of itself.
-pub fn add_edges(scene: &mut Scene) {
-    let color = scene.settings.color_space.decode(Vec3::splat(0.12));
+/// Faces that differ by more degrees than this meet in a line.
+const CREASE: f32 = 30.0;
+/// A contact shadow's layers: the blur of each, and the height up to which things cast it, as shares
+/// of the scene's radius. What touches the ground is in all of them, so there it is darkest and sharpest.
+const CONTACT_LAYERS: [(f32, f32); 4] = [(0.03, 0.02), (0.1, 0.1), (0.24, 0.35), (0.5, 2.0)];
+
+/// Gives each solid mesh dark lines along its creases and around its outline, or along `all` its edges.
+pub fn add_edges(scene: &mut Scene, all: bool) {
+    let ink = Material {
+        shading: Shading::Wireframe,
+        color: scene.settings.color_space.decode(Vec3::splat(0.12)),
+        casts_shadow: false,
+        is_dressing: true,
+        ..Material::default()
+    };
+    let outline = Arc::new(Material { is_outline: true, line_width: 2.2, ..ink.clone() });
+    let crease = Arc::new(Material { depth_bias: 2.0, ..ink.clone() });
+    let mut creases = HashMap::new();
     for owner in 0..scene.nodes.len() {
         let Some((mesh, material)) = scene.nodes[owner].mesh.clone() else { continue };
-        if mesh.0.topology == Topology::Triangles && !mesh.0.is_drawing {
-            let double_sided = material.double_sided;
-            let shading = Shading::Wireframe;
-            let material = Material {
-                shading,
-                color,
-                double_sided,
-                casts_shadow: false,
-                is_dressing: true,
-                ..Material::default()
-            };
-
-            scene.add(Node {
-                parent: Some(owner),
-                mesh: Some((mesh, Arc::new(material))),
-                extras: scene.nodes[owner]
-                    .extras
-                    .as_ref()
-                    .map(|extras| Box::new(Extras { reveal: extras.reveal, ..Extras::default() })),
-                ..Node::default()
-            });
+        if mesh.0.topology != Topology::Triangles || mesh.0.is_drawing {
+            continue;
+        }
+        let reveal = scene.nodes[owner].extras.as_ref().and_then(|extras| extras.reveal);
+        let mut add = |mesh: Mesh, material: Arc<Material>| {
+            let extras = reveal.map(|_| Box::new(Extras { reveal, ..Extras::default() }));
+            scene.add(Node { parent: Some(owner), mesh: Some((mesh, material)), extras, ..Node::default() });
+        };
+        // A mesh that is revealed a triangle at a time has no fixed creases.
+        if all || reveal.is_some() {
+            add(mesh, Arc::new(Material { double_sided: material.double_sided, ..ink.clone() }));
+        } else {
+            let lines = creases.entry(mesh.0.id).or_insert_with(|| Mesh::from(mesh.0.creases(CREASE)));
+            add(lines.clone(), crease.clone());
+            add(mesh, outline.clone());
         }
     }
 }
 
-/// Adds ground that shows only a shadow, and a light from above that casts it but lights nothing.
+/// Adds ground that shows only shadows, and lights from above that cast a contact shadow but light nothing.
 pub fn add_ground_shadow(scene: &mut Scene) {
     let meshes = scene.placed_meshes();
     let subject = Subject::new(&meshes);
@@ -53,22 +62,30 @@ pub fn add_ground_shadow(scene: &mut Scene) {
     let lowest = -subject.reach(Vec3::ZERO, -up);
     let size = bounds.half_size().length();
     let tilt = Quat::from_rotation_arc(Vec3::Y, up);
-    let light = LightSource::directional(tilt * Vec3::new(0.06, -1.0, 0.03));
-    let light = LightSource { intensity: 0.0, shadows: true, softness: 0.22 * size, ..light };
-    scene.add(Node { light: Some(Box::new(light)), ..Node::default() });
+    let middle = bounds.center() + up * (lowest - bounds.center().dot(up) - 0.002 * size);
+    let matrix = Some(glam::Affine3A::from_rotation_translation(tilt, middle));
+    for (blur, height) in CONTACT_LAYERS {
+        let light = LightSource {
+            intensity: 0.0,
+            shadows: true,
+            softness: blur * size,
+            range: Some(height * size),
+            ..LightSource::directional(Vec3::NEG_Y)
+        };
+        scene.add(Node { matrix, light: Some(Box::new(light)), ..Node::default() });
+    }
 
     let mut material = Material {
         shading: Shading::Unlit,
-        alpha: 0.6,
+        alpha: 0.75,
         casts_shadow: false,
         is_dressing: true,
         ..Material::default()
     };
     material.effects_mut().shadow_only = true;
-    let middle = bounds.center() + up * (lowest - bounds.center().dot(up) - 0.002 * size);
     scene.add(Node {
-        matrix: Some(glam::Affine3A::from_rotation_translation(tilt, middle)),
-        transform: Transform { scale: Vec3::splat(3.0 * size), ..Transform::default() },
+        matrix,
+        transform: Transform { scale: Vec3::splat(8.0 * size), ..Transform::default() },
         mesh: Some((TriangleMesh::plane().into(), Arc::new(material))),
         extras: Some(Box::new(Extras { unframed: true, ..Extras::default() })),
         ..Node::default()

@@ -15,6 +15,7 @@ mod prepared;
 mod schema;
 mod spawn;
 mod studio;
+mod studio_sky;
 
 pub use model::spawn_model;
 pub use options::{CameraOptions, SceneOptions};

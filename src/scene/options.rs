@@ -44,8 +44,10 @@ pub struct SceneOptions {
     pub color: Option<Vec3>,
     /// The colour, in sRGB, of the meshes that their files give none.
     pub default_color: Option<Vec3>,
-    /// Draws the edges of faces over them.
+    /// Draws creases and outlines over the meshes.
     pub edges: bool,
+    /// Has `edges` draw those of every face instead.
+    pub all_edges: bool,
     /// Adds a soft shadow on invisible ground under the scene.
     pub ground_shadow: bool,
     /// The axis of the file that points up.
@@ -126,7 +128,7 @@ impl SceneOptions {
         }
         self.camera.apply(scene);
         if self.edges {
-            helpers::add_edges(scene);
+            helpers::add_edges(scene, self.all_edges);
         }
         if self.ground_shadow {
             helpers::add_ground_shadow(scene);

@@ -178,9 +178,10 @@ impl Playlist {
         }
         self.options.apply(&mut scene);
         let pixels = size.as_u64vec2().element_product();
-        let samples = pixels * u64::from(scene.settings.antialias.supersampling(size)).pow(2);
+        let samples = pixels * u64::from(scene.settings.sampling().supersampling(size)).pow(2);
         let views = scene.mirrors_and_glass().min(limits::REFLECTED_PICTURES);
-        let bytes = scene.drawing_bytes() + pixels * cost::PIXEL + views * samples * cost::REFLECTED_PIXEL;
+        let bytes =
+            scene.drawing_bytes(size) + pixels * cost::PIXEL + views * samples * cost::REFLECTED_PIXEL;
         let what = format!("its shadows, its reflections and a picture of {} x {}", size.x, size.y);
         self.loader().budget.claim(bytes, what).map_err(|cause| Error::in_file(&self.path, cause))?;
         self.claimed = bytes;

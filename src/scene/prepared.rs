@@ -4,7 +4,7 @@
 use std::{ops::Range, sync::Arc};
 
 use bevy_ecs::prelude::*;
-use glam::{Affine3A, DVec3, Mat3, Vec3};
+use glam::{Affine3A, DVec3, Mat3, UVec2, Vec3};
 
 use crate::{
     ecs::*,
@@ -137,8 +137,8 @@ impl Scene {
             .sum()
     }
 
-    /// The memory that drawing it takes, apart from its meshes, its textures and the picture.
-    pub fn drawing_bytes(&self) -> u64 {
+    /// The memory that drawing it takes, at this size, apart from its meshes, its textures and the picture.
+    pub fn drawing_bytes(&self, size: UVec2) -> u64 {
         let maps_of = |light: &LightSource| match light.kind {
             // One map for all the casters, and finer ones for what is near the camera.
             LightKind::Directional { .. } => 4,
@@ -148,9 +148,11 @@ impl Scene {
         let lights = self.nodes.iter().filter_map(|node| node.light.as_deref());
         let maps: u64 = lights.filter(|light| light.shadows).map(maps_of).sum();
         let meshes = self.nodes.iter().filter(|node| node.mesh.is_some()).count() as u64;
-        let (sky_maps, texels) = self.settings.quality.sky_maps();
+        let (sky_maps, texels) = self.settings.quality.sky_maps(size);
         let sky_map = 5 * u64::from(texels).pow(2);
-        maps * (cost::SHADOW_MAP + meshes * cost::DRAW) + sky_maps as u64 * (sky_map + meshes * cost::DRAW)
+        let sums =
+            u64::from(self.settings.accumulates()) * size.as_u64vec2().element_product() * cost::SUMMED_PIXEL;
+        maps * cost::SHADOW_MAP + (maps + 1) * meshes * cost::DRAW + sky_maps as u64 * sky_map + sums
     }
 
     /// How many of its meshes show a further view that may be as large as the picture.

@@ -1,6 +1,6 @@
 //! The scene around a model that is opened on its own.
 
-use std::sync::Arc;
+use std::{collections::HashMap, sync::Arc};
 
 use glam::Vec3;
 
@@ -8,14 +8,15 @@ use super::{
     SceneOptions,
     legend::add_legend,
     prepared::{FileSpace, Node, Scene},
+    studio_sky::studio_sky,
 };
 use crate::{
-    ecs::{Anchor, Framing, Projection},
+    ecs::{Anchor, Framing, Mesh, Projection},
     geometry::{Bounds, Topology},
     load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
     render::{Antialias, Quality, Settings},
     shade::{LightKind, LightSource, Material, Shading, ToneMap},
-    texture::{ColorSpace, Sky, srgb},
+    texture::{ColorSpace, srgb},
 };
 
 /// The background where none is given, in sRGB.
@@ -44,43 +45,26 @@ pub fn mesh_options(source: &Source, options: &SceneOptions) -> MeshOptions {
 pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     let background = ColorSpace::Linear.decode(BACKGROUND).extend(1.0);
     let ambient = ColorSpace::Linear.decode(AMBIENT);
-    let quality = options.quality.unwrap_or(Quality::Good);
+    let quality =
+        options.quality.unwrap_or(if suits_occlusion(model) { Quality::Good } else { Quality::Draft });
     let settings =
         Settings { background, ambient, quality, antialias: Antialias::Msaa4, ..Settings::default() };
     let mut scene = Scene { settings, ..Scene::default() };
     let root = scene.add(Node::upright(options.up.unwrap_or(model.up)));
     scene.space = FileSpace::new(&scene.nodes[root], model.origin);
-    // The fewer points a cloud has, the larger they are drawn.
-    let elements: usize = model.parts.iter().map(|part| part.geometry.triangle_count()).sum();
-    let point_size = (400.0 / (elements as f32).sqrt()).clamp(1.5, 3.0);
-    scene.add_model_with(model, root, Vec3::ZERO, |part| {
-        let mut material = part.material(default_material(part, options));
-        if part.geometry.topology == Topology::Points {
-            material.line_width = point_size;
-        }
-        material
-    });
+    scene.add_model_with(model, root, Vec3::ZERO, |part| part.material(default_material(part, options)));
+    let meshes = scene.nodes.iter_mut().flat_map(|node| &mut node.mesh);
+    shape_clouds(meshes.filter(|(mesh, _)| mesh.0.topology == Topology::Points));
 
     scene.contents.plates.clone_from(&model.plates);
 
     match &model.kind {
         Kind::Solid if options.sky.is_some() => light_by_sky_alone(&mut scene),
-        Kind::Solid => {
-            add_lights(&mut scene);
-            if scene
-                .nodes
-                .iter()
-                .flat_map(|node| &node.mesh)
-                .any(|(_, material)| material.shading == Shading::Pbr)
-            {
-                // Metal shows only what it reflects.
-                scene.settings.sky = Some(Arc::new(soft_boxes()));
-                scene.settings.show_sky = false;
-            }
-            if quality != Quality::Draft {
-                favour_ambient_light(&mut scene, options);
-            }
+        // The classic models see no sky.
+        Kind::Solid if options.shading.is_some_and(|shading| shading != Shading::Pbr) => {
+            light_by_lamps(&mut scene)
         }
+        Kind::Solid => light_by_studio(&mut scene),
         Kind::Tri => {
             scene.settings =
                 Settings { ambient: Vec3::ZERO, color_space: ColorSpace::Display, ..Settings::default() };
@@ -104,9 +88,7 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
             scene.contents.reliefs.push(relief.clone());
         }
     }
-    if options.quality.is_none() && !suits_occlusion(model) {
-        scene.settings.quality = Quality::Draft;
-    }
+
     scene
 }
 
@@ -118,25 +100,77 @@ fn suits_occlusion(model: &Model) -> bool {
     model.parts.len() <= MOST_PARTS_OCCLUDED && (1e-15..1e15).contains(&size)
 }
 
-/// Moves light from the lamps to the ambient light, whose occlusion shows holes, creases and lettering.
-fn favour_ambient_light(scene: &mut Scene, options: &SceneOptions) {
-    let is_lit_by_sky =
-        scene.settings.sky.is_some() && options.shading.is_none_or(|shading| shading == Shading::Pbr);
-    scene.settings.ambient += if is_lit_by_sky { 0.14 } else { 0.36 };
-    let share = if is_lit_by_sky { 0.75 } else { 0.62 };
-    scene.nodes.iter_mut().flat_map(|node| &mut node.light).for_each(|light| light.intensity *= share);
+/// Sizes points by their density, and gives them the normals that show a cloud's shape.
+fn shape_clouds<'a>(clouds: impl Iterator<Item = &'a mut (Mesh, Arc<Material>)>) {
+    let mut shaped = HashMap::new();
+    for (mesh, material) in clouds {
+        let (own, spacing) = shaped.entry(mesh.0.id).or_insert_with(|| {
+            let mut own = mesh.clone();
+            let spacing = own.0.point_spacing();
+            if let Some(spacing) = spacing.filter(|_| !own.0.has_normals) {
+                Arc::make_mut(&mut own.0).fit_point_normals(spacing);
+            }
+            (own, spacing)
+        });
+        *mesh = own.clone();
+        let material = Arc::make_mut(material);
+        material.point_size = 1.5 * spacing.unwrap_or(0.0);
+        material.line_width = if spacing.is_some() { 1.5 } else { 3.0 };
+    }
 }
 
-/// Only physically based shading sees the sky, so the other lit materials become that.
+/// The studio's sky, and a key lamp, whose shadows show lettering.
+fn light_by_studio(scene: &mut Scene) {
+    if !make_physical(scene) {
+        return light_by_lamps(scene);
+    }
+    let settings = &mut scene.settings;
+    settings.sky = Some(studio_sky());
+    settings.show_sky = false;
+    settings.ambient = Vec3::splat(0.06);
+    settings.tone_map = ToneMap::Neutral;
+    let shadows = settings.quality != Quality::Draft;
+    let key =
+        LightSource { intensity: 0.5, shadows, ..LightSource::directional(Vec3::new(0.55, -0.65, -0.55)) };
+    add_light(scene, key, Some(Anchor::Camera));
+    // A lamp's shadow is full or there is none.
+    for (_, material) in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh) {
+        if material.opacity() < 0.5 {
+            Arc::make_mut(material).casts_shadow = false;
+        }
+    }
+}
+
+/// Above a draft, light moves from the lamps to the ambient light, whose occlusion shows holes and creases.
+fn light_by_lamps(scene: &mut Scene) {
+    add_lights(scene);
+    if scene.settings.quality != Quality::Draft {
+        scene.settings.ambient += 0.36;
+        scene.nodes.iter_mut().flat_map(|node| &mut node.light).for_each(|light| light.intensity *= 0.62);
+    }
+}
+
 fn light_by_sky_alone(scene: &mut Scene) {
     scene.settings.ambient = Vec3::ZERO;
     scene.settings.tone_map = ToneMap::Neutral;
-    let materials = scene.nodes.iter_mut().flat_map(|node| &mut node.mesh).map(|(_, material)| material);
-    for material in materials.filter(|material| material.shading == Shading::Phong).map(Arc::make_mut) {
-        material.shading = Shading::Pbr;
-        // The alpha whose lobe is as wide as a Blinn-Phong highlight (Walter et al., 2007).
-        material.roughness = (2.0 / (material.shininess + 2.0)).sqrt().sqrt();
+    make_physical(scene);
+}
+
+/// Only physically based shading sees a sky, so the other lit materials become that. Returns whether
+/// any mesh is then shaded so.
+fn make_physical(scene: &mut Scene) -> bool {
+    let mut is_any = false;
+    for (mesh, material) in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh) {
+        if material.shading == Shading::Phong {
+            let material = Arc::make_mut(material);
+            material.shading = Shading::Pbr;
+            // The alpha whose lobe is as wide as a Blinn-Phong highlight (Walter et al., 2007).
+            let alpha = (2.0 / (material.shininess + 2.0)).sqrt();
+            material.roughness = if material.specular == Vec3::ZERO { 0.8 } else { alpha.sqrt() };
+        }
+        is_any |= material.shading == Shading::Pbr && mesh.0.has_normals;
     }
+    is_any
 }
 
 fn add_light(scene: &mut Scene, light: LightSource, anchor: Option<Anchor>) {
@@ -157,18 +191,6 @@ pub fn add_lights(scene: &mut Scene) {
             Some(Anchor::Camera),
         );
     }
-}
-
-/// A grey room, lighter above, with two large lamps.
-fn soft_boxes() -> Sky {
-    Sky::from_fn(64, 0.0, |direction| {
-        let lamp =
-            |towards: Vec3, edge: f32| ((direction.dot(towards.normalize()) - edge) * 12.0).clamp(0.0, 1.0);
-        let room = 0.16 + 0.14 * (direction.y * 3.0).clamp(-1.0, 1.0);
-        Vec3::splat(
-            room + 1.3 * lamp(Vec3::new(-0.3, 0.8, 0.6), 0.88) + 0.7 * lamp(Vec3::new(1.0, 0.3, 0.1), 0.9),
-        )
-    })
 }
 
 /// Pale clay, unless the mesh has colours of its own.

@@ -67,10 +67,28 @@ pub fn d_charlie<S: Simd>(n_dot_h: Floats<S>, alpha: Floats<S>) -> Floats<S> {
     (inverse + 2.0) * 0.5 * (sine_squared.log2() * inverse * 0.5).exp2()
 }
 
-/// V for cloth (Neubelt and Pettineo, 2013).
+/// V for cloth: the masking and shadowing of those fibres, by the same paper's fit.
 #[inline(always)]
-pub fn v_neubelt<S: Simd>(n_dot_l: Floats<S>, n_dot_v: Floats<S>) -> Floats<S> {
-    0.25 / (n_dot_l + n_dot_v - n_dot_l * n_dot_v)
+pub fn v_charlie<S: Simd>(n_dot_l: Floats<S>, n_dot_v: Floats<S>, alpha: Floats<S>) -> Floats<S> {
+    #[inline(always)]
+    fn exponent<S: Simd>(cosine: Floats<S>, smoothness: Floats<S>) -> Floats<S> {
+        let a = smoothness * 3.7772 + 21.5473;
+        let b = 3.82987 - smoothness * 0.50552;
+        let c = 0.19823 - smoothness * 0.03022;
+        let d = smoothness * 0.70367 - 1.9776;
+        let e = smoothness * -0.53913 - 4.32054;
+        a / (b * (cosine.max(1e-9).log2() * c).exp2() + 1.0) + d * cosine + e
+    }
+    /// Smith's lambda. The fit covers cosines up to a half, and is mirrored there.
+    #[inline(always)]
+    fn lambda<S: Simd>(cosine: Floats<S>, smoothness: Floats<S>) -> Floats<S> {
+        let near = exponent(cosine.min(1.0 - cosine), smoothness);
+        let mirrored = exponent(floats(cosine.simd, 0.5), smoothness) * 2.0 - near;
+        (cosine.simd_lt(0.5).select(near, mirrored) * std::f32::consts::LOG2_E).exp2()
+    }
+    let smoothness = (1.0 - alpha) * (1.0 - alpha);
+    let hidden = lambda(n_dot_l, smoothness) + lambda(n_dot_v, smoothness);
+    1.0 / ((hidden + 1.0) * n_dot_l * n_dot_v * 4.0).max(1e-4)
 }
 
 /// The reflectance of a film on a base, at one wavelength, by Airy's sum over the bounces within it.

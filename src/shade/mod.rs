@@ -34,8 +34,8 @@ pub use alpha_test::{AlphaTest, Cutout};
 pub use displace::Displacement;
 pub use fragments::BATCH;
 pub use light::{
-    CUBE_FACES, CUBE_SIDE, Capture, CaptureKind, LightKind, LightSource, Lighting, SOFT_TEXELS, ShadowMap,
-    ShadowView, ViewLight, brdf_table, irradiance, looking_along, prefiltered,
+    CUBE_FACES, CUBE_SIDE, Capture, CaptureKind, LightKind, LightSource, Lighting, PENUMBRA_TEXELS,
+    SOFT_TEXELS, ShadowMap, ShadowView, ViewLight, brdf_table, irradiance, looking_along, prefiltered,
 };
 pub use material::{
     Anisotropy, CaptureSlots, Checker, Clearcoat, Effects, Iridescence, Lobes, Mapped, Mapping, Material,

@@ -261,7 +261,7 @@ impl<S: Simd> Shader<S> {
                 Stage::BaseColor => base_color(simd, surface, batch),
                 Stage::OrientLobes => orient_lobes(simd, surface, batch),
                 Stage::NormalMaps => normal_maps(simd, surface, batch),
-                Stage::ShadowCatcher => catch_shadows(simd, lighting, batch.fragments),
+                Stage::ShadowCatcher => catch_shadows(simd, lighting, batch),
                 Stage::ViewDirection => rays.view_directions(simd, batch.fragments),
                 Stage::BlinnPhong if self.has_even_light => {}
                 Stage::BlinnPhong => {

@@ -72,7 +72,7 @@ impl Stages {
             ShaderOutput::Color => {
                 // Gouraud shading has lit the vertices already.
                 let is_lit_here = surface.has_normals() && surface.shading != Shading::Gouraud;
-                add(Stage::ShadowCatcher, effects.is_some_and(|effects| effects.shadow_only));
+                add(Stage::ShadowCatcher, surface.material.is_shadow_catcher());
                 add(Stage::ViewDirection, is_lit_here && surface.is_view_dependent());
                 let is_blinn_phong = matches!(surface.shading, Shading::Flat | Shading::Phong);
                 let is_occluded = !lighting.sky_samples.is_empty();

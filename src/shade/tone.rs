@@ -17,6 +17,8 @@ pub enum ToneMap {
     Aces,
     /// Khronos PBR Neutral (2024): colours stay as they are up to 0.76, and then fade to white.
     Neutral,
+    /// Nothing: it is blended as it is, and the picture keeps it in [`light`](crate::Picture::light).
+    None,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -30,13 +32,18 @@ pub enum Tone {
 impl Tone {
     pub const PLAIN: Self = Self::Mapped(1.0, ToneMap::Clamp);
 
+    /// Whether it bends the light, so that blending must come first. A clamp comes before blending.
+    pub fn is_curve(self) -> bool {
+        matches!(self, Self::Mapped(_, ToneMap::Reinhard | ToneMap::Aces | ToneMap::Neutral))
+    }
+
     #[inline(always)]
-    pub(super) fn apply<S: Simd>(self, light: Vec3x16<S>) -> Vec3x16<S> {
+    pub fn apply<S: Simd>(self, light: Vec3x16<S>) -> Vec3x16<S> {
         let light = light.max(0.0);
         match self {
             Self::PLAIN => light.min(1.0),
             Self::Unlimited => light,
-            Self::Mapped(exposure, curve) => curve.apply((light * Vec3::splat(exposure)).min(1e6)).min(1.0),
+            Self::Mapped(exposure, curve) => curve.apply((light * Vec3::splat(exposure)).min(1e6)),
         }
     }
 }
@@ -46,10 +53,11 @@ impl ToneMap {
     fn apply<S: Simd>(self, light: Vec3x16<S>) -> Vec3x16<S> {
         let Vec3x16 { x, y, z } = light;
         match self {
-            Self::Clamp => light,
+            Self::Clamp => light.min(1.0),
             Self::Reinhard => Vec3x16::new(x / (x + 1.0), y / (y + 1.0), z / (z + 1.0)),
-            Self::Aces => Vec3x16::new(aces(x), aces(y), aces(z)),
-            Self::Neutral => neutral(light),
+            Self::Aces => Vec3x16::new(aces(x), aces(y), aces(z)).min(1.0),
+            Self::Neutral => neutral(light).min(1.0),
+            Self::None => light,
         }
     }
 }

@@ -6,7 +6,7 @@ use glam::{Affine3A, Vec3};
 use super::reflections::Request;
 use crate::{
     ecs::*,
-    geometry::Bounds,
+    geometry::{Bounds, sortable},
     limits,
     render::{Pass, PassKind, Quality, View},
     shade::{DebugView, LightSource, Material},
@@ -32,6 +32,8 @@ struct Candidate {
     bounds: Bounds,
     casts_shadow: bool,
     is_glass: bool,
+    /// Above a draft: the share of the sky's light that it stops.
+    opacity: f32,
 }
 
 type Drawable<'a> = (Entity, &'a Mesh, &'a Material, &'a GlobalTransform, &'a Sequence, Option<&'a Reveal>);
@@ -70,7 +72,15 @@ pub fn gather(
         };
         let casts_shadow = material.casts_shadow && !overlay && material.alpha >= FAINTEST_CASTER;
         let is_glass = effects.is_some_and(|effects| effects.is_glass());
-        candidates.meshes.push(Candidate { sequence, entry, bounds: global.bounds, casts_shadow, is_glass });
+        let opacity = if settings.0.quality == Quality::Draft { 1.0 } else { material.opacity() };
+        candidates.meshes.push(Candidate {
+            sequence,
+            entry,
+            bounds: global.bounds,
+            casts_shadow,
+            is_glass,
+            opacity,
+        });
         if candidates.has_shadows && casts_shadow {
             candidates.casters.push((geometry.bounds(), global.world_from_model));
         }
@@ -102,6 +112,21 @@ impl Candidates {
             (nearest.min(least.max(-seen.max.z)), farthest.max(-seen.min.z))
         };
         self.in_view(view).filter(|mesh| !mesh.entry.overlay).fold((f32::MAX, f32::MIN), widen)
+    }
+
+    /// Adds every caster to the entries, the most opaque first, and gives their opacities in that order.
+    pub fn add_casters(&self, entries: &mut Vec<DrawEntry>, opacities: &mut Vec<f32>) {
+        let first = entries.len();
+        let casters = self.meshes.iter().filter(|mesh| mesh.casts_shadow);
+        entries.extend(casters.zip(0..).map(|(mesh, sort_key)| DrawEntry {
+            blended: false,
+            distance: mesh.opacity,
+            sort_key,
+            ..mesh.entry
+        }));
+        entries[first..].sort_unstable_by_key(|entry| (!sortable(entry.distance), entry.sort_key));
+        opacities.clear();
+        opacities.extend(entries[first..].iter().map(|entry| entry.distance));
     }
 
     /// Adds a pass for a view, with the meshes that it may see.

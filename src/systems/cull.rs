@@ -1,17 +1,18 @@
 //! Step 3: plans the frame's views, and lists the meshes that each may see.
 
 use bevy_ecs::prelude::*;
-use glam::{Affine3A, UVec2, Vec3};
+use glam::{UVec2, Vec3};
 
 use super::{
     candidates::Candidates,
     reflections::{Reflections, Request},
+    transform::FramedMeshes,
 };
 use crate::{
     ecs::*,
     geometry::{Bounds, Subject, sortable},
     limits,
-    render::{Light, PassKind, Quality, Settings, ShadowPlanner, sample_sky},
+    render::{Light, Pass, PassKind, Quality, ShadowPlanner, SkySample, sample_sky},
     shade::{LightSource, Material},
 };
 
@@ -20,13 +21,23 @@ pub fn plan_camera(
     camera: Res<Camera>,
     viewport: Res<Viewport>,
     settings: Res<SceneSettings>,
+    refinement: Option<Res<Refinement>>,
     scene: Res<SceneBounds>,
     mut candidates: ResMut<Candidates>,
     mut lists: ResMut<DrawLists>,
 ) {
+    lists.settings.clone_from(&settings.0);
+    lists.rounds = match refinement.as_deref() {
+        None => 0..settings.0.quality.rounds(),
+        Some(&Refinement::Round(round)) if round < settings.0.quality.rounds() => round..round + 1,
+        Some(_) => {
+            lists.settings.quality = Quality::Draft;
+            0..1
+        }
+    };
     let size = viewport.0.clamp(UVec2::ONE, UVec2::splat(limits::PICTURE_SIDE));
     let mut view = camera.view(size, &scene.0);
-    view.projection = view.projection.supersampled(settings.0.antialias.supersampling(size));
+    view.projection = view.projection.supersampled(lists.settings.sampling().supersampling(size));
     candidates.camera = Some(view);
     lists.clear();
     if candidates.has_shadows || settings.0.debug_view.is_some() {
@@ -40,8 +51,7 @@ pub fn cull_for_shadows(
     candidates: Res<Candidates>,
     mut lists: ResMut<DrawLists>,
 ) {
-    let Some(camera) = &candidates.camera else { return };
-    let planner = ShadowPlanner { casters: &candidates.casters, camera, depths: lists.depths };
+    let Some(planner) = shadow_planner(&candidates, &lists) else { return };
     for (source, &GlobalTransform { world_from_model: world_from_light, .. }) in &lights {
         let first = lists.passes.len();
         if candidates.has_shadows && source.shadows {
@@ -55,45 +65,64 @@ pub fn cull_for_shadows(
     }
 }
 
-/// The directions that stand for the sky, and the sky, ambient light and quality that they were chosen for.
+fn shadow_planner<'a>(candidates: &'a Candidates, lists: &DrawLists) -> Option<ShadowPlanner<'a>> {
+    let has_penumbra = lists.settings.quality != Quality::Draft;
+    Some(ShadowPlanner {
+        casters: &candidates.casters,
+        camera: candidates.camera.as_ref()?,
+        depths: lists.depths,
+        has_penumbra,
+    })
+}
+
+/// What [`cull_for_sky`] keeps from frame to frame.
 #[derive(Default)]
-pub struct SkySamples {
+pub struct SkyPlan {
+    /// The directions of all rounds, and the sky, ambient light and quality that they were chosen for.
     samples: Vec<(Vec3, f32)>,
     chosen_for: Option<(Option<u64>, Vec3, Quality)>,
     /// The box around the scene without its far strays, and the box with them that it was found for.
     subject: Bounds,
     found_for: Bounds,
+    opacities: Vec<f32>,
 }
 
-/// Above a draft, adds a light and a shadow pass for each sample of the sky.
+/// Above a draft, adds a shadow pass for each sample of the sky. They all share one list of casters.
 pub fn cull_for_sky(
-    meshes: Query<(&GlobalTransform, &Mesh), Without<Unframed>>,
+    meshes: FramedMeshes,
     candidates: Res<Candidates>,
-    settings: Res<SceneSettings>,
     mut lists: ResMut<DrawLists>,
-    mut known: Local<SkySamples>,
+    mut known: Local<SkyPlan>,
 ) {
-    let Settings { ref sky, ambient, quality, shadows, .. } = settings.0;
-    let (count, texels) = quality.sky_maps();
-    let Some(camera) = candidates.camera.as_ref().filter(|_| shadows && count > 0) else { return };
-    let wanted = (sky.as_ref().map(|sky| sky.map.texture.id), ambient, quality);
+    let Some(planner) = shadow_planner(&candidates, &lists) else { return };
+    let DrawLists { settings, rounds, sky_samples, entries, .. } = &mut *lists;
+    let (count, texels) = settings.quality.sky_maps(planner.camera.projection.without_supersampling().size);
+    if count == 0 || !settings.shadows {
+        return;
+    }
+    // Directions that turned with the camera would flicker.
+    let sky = settings.sky.as_deref().filter(|sky| !sky.follows_camera);
+    let wanted = (sky.map(|sky| sky.map.texture.id), settings.ambient, settings.quality);
     if known.chosen_for.replace(wanted) != Some(wanted) {
-        sample_sky(sky.as_deref(), ambient, count, &mut known.samples);
+        known.samples = sample_sky(sky, settings.ambient, settings.quality.rounds(), count);
     }
-    let planner = ShadowPlanner { casters: &candidates.casters, camera, depths: lists.depths };
-    let placed = || meshes.iter().filter(|(global, _)| global.bounds.is_finite() && !global.anchored);
-    let whole = placed().fold(Bounds::EMPTY, |all, (global, _)| all.union(global.bounds));
+    let whole = meshes.bounds();
     if std::mem::replace(&mut known.found_for, whole) != whole && whole.is_finite() {
-        let meshes: Vec<_> = placed().map(|(global, mesh)| (&*mesh.0, global.world_from_model)).collect();
-        known.subject = Subject::new(&meshes).bounds;
+        known.subject = Subject::new(&meshes.placed()).bounds;
     }
-    for &(direction, intensity) in &known.samples {
-        let Some(view) = planner.plan_whole(-direction, &known.subject, texels) else { continue };
-        let shadows = lists.passes.len()..lists.passes.len() + 1;
-        candidates.add_pass(&Request::new(PassKind::Shadow { soft: false }, view), &mut lists);
-        let source = LightSource { intensity, ..LightSource::directional(-direction) };
-        lists.lights.push(Light { source, world_from_light: Affine3A::IDENTITY, shadows });
-        lists.sky_samples += 1;
+
+    let first = entries.len();
+    candidates.add_casters(entries, &mut known.opacities);
+    for number in rounds.start * count..rounds.end * count {
+        let (direction, weight) = known.samples[number];
+        let Some(view) = planner.plan_whole(-direction, &known.subject, texels) else {
+            return sky_samples.clear();
+        };
+        // A caster that stops half of the light is in half of the maps.
+        let threshold = (number as f32 * std::f32::consts::SQRT_2).fract();
+        let draws = first..first + known.opacities.partition_point(|&opacity| opacity > threshold);
+        sky_samples
+            .push(SkySample { weight, pass: Pass { kind: PassKind::Shadow { soft: false }, view, draws } });
     }
 }
 

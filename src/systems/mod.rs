@@ -57,7 +57,7 @@ impl Stage {
                 candidates::gather,
                 cull::plan_camera,
                 cull::cull_for_shadows,
-                cull::cull_for_sky.run_if(not(resource_exists::<Haste>)),
+                cull::cull_for_sky,
                 cull::cull_for_camera,
             )
                 .chain(),

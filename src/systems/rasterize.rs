@@ -16,7 +16,7 @@ pub struct Spare(Vec<Draw<'static>>);
 
 pub fn draw_passes(
     meshes: Query<(&Mesh, &Material, &GlobalTransform)>,
-    (lists, settings): (Res<DrawLists>, Res<SceneSettings>),
+    lists: Res<DrawLists>,
     mut rasterizer: ResMut<Rasterizer>,
     mut frame_buffer: ResMut<FrameBuffer>,
     mut survey: ResMut<Survey>,
@@ -43,7 +43,7 @@ pub fn draw_passes(
         },
     ));
     let renderer = &mut rasterizer.0;
-    let frame = frame_of(&settings, &lists, &draws);
+    let frame = frame_of(&lists, &draws);
     let is_surveyed = survey.depths || survey.normals;
     let shares_visibility = is_surveyed && renderer.shares_visibility(&frame);
     if is_surveyed {
@@ -54,22 +54,14 @@ pub fn draw_passes(
     renderer.render(&frame, &mut frame_buffer.0, shares_visibility.then_some(&mut survey.gbuffer));
     if is_surveyed && !shares_visibility {
         draws[lists.camera_draws()].iter_mut().for_each(|draw| draw.solidify(survey.least_alpha));
-        renderer.geometry_pass(&frame_of(&settings, &lists, &draws), &mut survey.gbuffer);
+        renderer.geometry_pass(&frame_of(&lists, &draws), &mut survey.gbuffer);
     }
     spare.0 = emptied(draws);
 }
 
-fn frame_of<'a>(settings: &'a SceneSettings, lists: &'a DrawLists, draws: &'a [Draw]) -> Frame<'a> {
-    let DrawLists { lights, passes, captures, depths, .. } = lists;
-    Frame {
-        settings: &settings.0,
-        lights,
-        sky_samples: lists.sky_samples,
-        captures,
-        depths: *depths,
-        passes,
-        draws,
-    }
+fn frame_of<'a>(lists: &'a DrawLists, draws: &'a [Draw]) -> Frame<'a> {
+    let DrawLists { settings, lights, rounds, sky_samples, passes, captures, depths, .. } = lists;
+    Frame { settings, lights, rounds: rounds.clone(), sky_samples, captures, depths: *depths, passes, draws }
 }
 
 /// The same allocation for draws of another lifetime: the standard library collects in place.

@@ -8,7 +8,7 @@ use rayon::prelude::*;
 
 use crate::{
     ecs::*,
-    geometry::{Bounds, Subject},
+    geometry::{Bounds, Geometry, Subject},
 };
 
 type Still<'a> = (&'a Transform, Option<&'a LocalMatrix>, &'a mut GlobalTransform);
@@ -47,14 +47,9 @@ pub fn propagate(mut hierarchy: Hierarchy, mut bounds: ResMut<SceneBounds>) {
 }
 
 /// Moves a camera that asks for it, so that it shows the whole scene.
-pub fn frame_camera(
-    meshes: Query<(&GlobalTransform, &Mesh), Without<Unframed>>,
-    viewport: Res<Viewport>,
-    mut camera: ResMut<Camera>,
-) {
+pub fn frame_camera(meshes: FramedMeshes, viewport: Res<Viewport>, mut camera: ResMut<Camera>) {
     let Some(framing) = camera.framing else { return };
-    let placed = meshes.iter().filter(|(global, _)| global.bounds.is_finite() && !global.anchored);
-    let meshes: Vec<_> = placed.map(|(global, mesh)| (&*mesh.0, global.world_from_model)).collect();
+    let meshes = meshes.placed();
     if !meshes.is_empty() {
         camera.framing = None;
         framing.fit(&mut camera, viewport.0, &Subject::new(&meshes));
@@ -73,6 +68,24 @@ pub fn propagate_anchored(
         hierarchy.walk(Tree::Camera, |anchor| anchor.filter(|&anchor| anchor == Anchor::Camera).map(matrix));
     bounds.0 = bounds.0.union(on_camera);
     hierarchy.walk(Tree::Picture, |anchor| anchor.filter(|&anchor| anchor != Anchor::Camera).map(matrix));
+}
+
+/// The meshes that a picture is of: not its labels, nor the ground.
+#[derive(SystemParam)]
+pub struct FramedMeshes<'w, 's>(Query<'w, 's, (&'static GlobalTransform, &'static Mesh), Without<Unframed>>);
+
+impl FramedMeshes<'_, '_> {
+    fn iter(&self) -> impl Iterator<Item = (&GlobalTransform, &Mesh)> {
+        self.0.iter().filter(|(global, _)| global.bounds.is_finite() && !global.anchored)
+    }
+
+    pub fn bounds(&self) -> Bounds {
+        self.iter().fold(Bounds::EMPTY, |all, (global, _)| all.union(global.bounds))
+    }
+
+    pub fn placed(&self) -> Vec<(&Geometry, Affine3A)> {
+        self.iter().map(|(global, mesh)| (&*mesh.0, global.world_from_model)).collect()
+    }
 }
 
 /// What a tree of entities hangs from.

@@ -40,6 +40,11 @@ impl ColorSpace {
         if self == Self::Linear { color } else { color.map(encode) }
     }
 
+    /// Undoes [`ColorSpace::convert_linear`].
+    pub(crate) fn to_linear(self, color: Vec3) -> Vec3 {
+        if self == Self::Linear { color } else { Self::Linear.decode(color) }
+    }
+
     /// Turns colours from 0 up into 8-bit display values, and packs them with an alpha byte.
     #[inline(always)]
     pub(crate) fn encode<S: Simd>(self, Vec3x16 { x, y, z }: Vec3x16<S>, alpha: Ints<S>) -> Ints<S> {

@@ -14,6 +14,8 @@ pub struct Sky {
     pub(crate) prefiltered: std::sync::OnceLock<Map>,
     /// And blurred by the cosine, for matt ones.
     pub(crate) irradiance: std::sync::OnceLock<Map>,
+    /// Whether its directions are the camera's and not the world's, as a studio's are.
+    pub(crate) follows_camera: bool,
 }
 
 impl Sky {
@@ -25,6 +27,7 @@ impl Sky {
             map: Map { transform, wrap: [Wrap::Repeat, Wrap::Clamp], ..Map::new(panorama) },
             prefiltered: Default::default(),
             irradiance: Default::default(),
+            follows_camera: false,
         }
     }
 

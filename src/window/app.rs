@@ -27,7 +27,7 @@ use super::{
     },
     status, surface,
 };
-use crate::{Engine, Error, Result, ecs::*, error::complain, limits, scene::Playlist};
+use crate::{Engine, Error, Result, ecs::*, error::complain, limits, render::Quality, scene::Playlist};
 
 const FRAME: Duration = Duration::from_micros(16_667);
 /// How long after the last action a draft gives way to the scene's own quality.
@@ -47,6 +47,8 @@ pub struct App {
     show_statistics: bool,
     /// Whether the window needs another frame. A still scene is not drawn again.
     stale: bool,
+    /// The round that the picture still lacks, if any.
+    next_round: Option<usize>,
     /// Whether the clock ran on from the last frame.
     moving: bool,
     last_frame: Instant,
@@ -71,6 +73,7 @@ impl App {
             fault: String::new(),
             show_statistics: false,
             stale: true,
+            next_round: None,
             moving: false,
             last_frame: now,
             last_action: now,
@@ -102,6 +105,7 @@ impl App {
         if size.width == 0 || size.height == 0 || window.is_minimized() == Some(true) {
             self.stale = false;
             self.moving = false;
+            self.next_round = None;
             return Ok(());
         }
         let world = &mut self.engine.world;
@@ -122,16 +126,20 @@ impl App {
         if acted {
             self.last_action = now;
         }
-        let is_hasty = self.moving || now - self.last_action < SETTLING;
-        if is_hasty {
-            world.insert_resource(Haste);
-        }
+        let step = match self.moving || now - self.last_action < SETTLING {
+            true => Refinement::Draft,
+            false => Refinement::Round(if self.stale { 0 } else { self.next_round.unwrap_or(0) }),
+        };
+        world.insert_resource(step);
         self.engine.render(seconds);
-        self.engine.world.remove_resource::<Haste>();
-        let awaits_refining =
-            is_hasty && self.engine.world.resource::<SceneSettings>().0.quality != crate::Quality::Draft;
+        self.engine.world.remove_resource::<Refinement>();
+        let quality = self.engine.world.resource::<SceneSettings>().0.quality;
+        self.next_round = match step {
+            Refinement::Draft => (quality != Quality::Draft).then_some(0),
+            Refinement::Round(round) => Some(round + 1).filter(|&next| next < quality.rounds()),
+        };
         self.moving = self.engine.is_moving();
-        self.stale = acted || self.moving || awaits_refining;
+        self.stale = acted || self.moving;
         self.report(window);
         self.engine.world.non_send::<Presenter>().outcome.clone()
     }
@@ -241,8 +249,9 @@ impl ApplicationHandler for App {
         if self.last_glance.elapsed() >= GLANCE {
             self.glance_at_files();
         }
-        let due = if self.stale { self.last_frame + FRAME } else { self.last_glance + GLANCE };
-        if let Some(window) = self.window.as_ref().filter(|_| self.stale && Instant::now() >= due) {
+        let wants_frame = self.stale || self.next_round.is_some();
+        let due = if wants_frame { self.last_frame + FRAME } else { self.last_glance + GLANCE };
+        if let Some(window) = self.window.as_ref().filter(|_| wants_frame && Instant::now() >= due) {
             window.request_redraw();
         }
         event_loop.set_control_flow(ControlFlow::WaitUntil(due));

@@ -7,6 +7,7 @@
 use super::span::Span;
 use crate::{
     raster::{BLOCK_COLUMNS, BLOCKS, Cell, Samples},
+    shade::Tone,
     simd::*,
     texture::{ColorSpace, Colors},
 };
@@ -46,6 +47,10 @@ pub struct Compositor {
     sums: Box<[BlockColors; BLOCKS]>,
     /// With four samples, the share of light that is blocked at each. With one, that is `covered`.
     opacity: Box<[[FloatLanes; 4]; BLOCKS]>,
+    /// The part of `sums` that is yet to be tone mapped, whose colour is missing there. All zero between tiles.
+    radiance: Box<[BlockColors; BLOCKS]>,
+    /// Set if light is blended first, and then mapped by this.
+    pub late_tone: Option<Tone>,
     /// Finished pixels, or 0. All zero between tiles.
     pixels: Box<[IntLanes; BLOCKS]>,
     /// Set if the tile has one fragment at each pixel. There is then nothing to add up, so fragments
@@ -62,6 +67,8 @@ impl Default for Compositor {
             sums: bytemuck::zeroed_box(),
             opacity: bytemuck::zeroed_box(),
             pixels: bytemuck::zeroed_box(),
+            radiance: bytemuck::zeroed_box(),
+            late_tone: None,
             direct: None,
             samples: Samples::One,
             layered: false,
@@ -83,6 +90,9 @@ impl Compositor {
     /// Forgets what was added to this tile.
     pub fn restart(&mut self) {
         self.sums.fill(bytemuck::Zeroable::zeroed());
+        if self.late_tone.is_some() {
+            self.radiance.fill(bytemuck::Zeroable::zeroed());
+        }
         self.begin(self.samples, self.layered, None);
     }
 
@@ -112,7 +122,6 @@ impl Compositor {
         colors: impl Fn(usize, u16) -> Colors<S>,
     ) {
         let all_sums = &mut *self.sums;
-        let zero = floats(simd, 0.0);
         if self.samples == Samples::One {
             for (k, span) in spans.iter().enumerate() {
                 let sums = &mut all_sums[span.block.index()];
@@ -126,14 +135,49 @@ impl Compositor {
         } else {
             for (k, span) in spans.iter().enumerate() {
                 let colors = colors(k, span.pixels as u16);
-                let mut share = zero;
-                for (sample, opacity) in self.opacity[span.block.index()].iter_mut().enumerate() {
-                    let open =
-                        has_sample(simd, samples, *span, sample).select(1.0 - opacity.load(simd), zero);
-                    opacity.store(opacity.load(simd) + open * colors.alpha);
-                    share += open;
-                }
-                all_sums[span.block.index()].add(colors, share * 0.25);
+                let share =
+                    cover_samples(&mut self.opacity[span.block.index()], *span, samples, colors.alpha);
+                all_sums[span.block.index()].add(colors, share);
+            }
+        }
+    }
+
+    /// [`Compositor::add`] for light that is yet to be mapped by `late_tone`. An opaque fragment with
+    /// nothing translucent in its pixel is mapped at once, which keeps the edges of bright things smooth.
+    #[simd]
+    #[inline(never)]
+    pub fn add_radiance<S: Simd>(
+        &mut self,
+        simd: S,
+        span: Span,
+        samples: &[IntLanes],
+        colors: Colors<S>,
+        is_blended: bool,
+    ) {
+        let Some(tone) = self.late_tone else { return };
+        let block = span.block.index();
+        let share = match self.samples {
+            Samples::One => 1.0 - self.sums[block].covered.load(simd),
+            Samples::Four => cover_samples(&mut self.opacity[block], span, samples, colors.alpha),
+        };
+        let waits = self.radiance[block].covered.load(simd).simd_gt(0.0) | Mask::splat(simd, is_blended);
+        self.radiance[block].add(colors, waits.select(share, floats(simd, 0.0)));
+        let rgb = Vec3x16::select(waits, Vec3x16::splat(simd, glam::Vec3::ZERO), tone.apply(colors.rgb));
+        self.sums[block].add(Colors { rgb, ..colors }, share);
+    }
+
+    /// Tone maps the light that has waited, now that all of it is blended.
+    #[simd]
+    #[inline(never)]
+    pub fn map_radiance<S: Simd>(&mut self, simd: S) {
+        let Some(tone) = self.late_tone else { return };
+        for (sums, radiance) in self.sums.iter_mut().zip(self.radiance.iter_mut()) {
+            if !radiance.is_empty(simd) {
+                let Colors { rgb, alpha } = radiance.take(simd);
+                sums.add(
+                    Colors { rgb: tone.apply(rgb * alpha.recip_or_zero()), alpha: floats(simd, 0.0) },
+                    alpha,
+                );
             }
         }
     }
@@ -159,6 +203,25 @@ impl Compositor {
     pub fn row(&mut self, row: u32) -> &mut [BlockColors; BLOCK_COLUMNS] {
         self.sums[Cell { column: 0, row }.index()..].first_chunk_mut().expect("the row is in the tile")
     }
+}
+
+/// Adds a fragment's `alpha` to the opacity of its four samples, and returns the share of it that shows.
+#[inline(always)]
+fn cover_samples<S: Simd>(
+    opacities: &mut [FloatLanes; 4],
+    span: Span,
+    samples: &[IntLanes],
+    alpha: Floats<S>,
+) -> Floats<S> {
+    let simd = alpha.simd;
+    let zero = floats(simd, 0.0);
+    let mut share = zero;
+    for (sample, opacity) in opacities.iter_mut().enumerate() {
+        let open = has_sample(simd, samples, span, sample).select(1.0 - opacity.load(simd), zero);
+        opacity.store(opacity.load(simd) + open * alpha);
+        share += open;
+    }
+    share * 0.25
 }
 
 #[inline(always)]

@@ -12,7 +12,7 @@ use super::{
 use crate::{
     raster::{Cell, PixelRect, Samples},
     render::pass_data::PassData,
-    shade::{Lighting, Shader, ShaderOutput},
+    shade::{Lighting, Shader, ShaderOutput, Tone},
     simd::*,
 };
 
@@ -105,6 +105,11 @@ impl TileBuffers {
             !visibility.bin.blended().is_empty(),
             direct.filter(|_| pass.shortcuts.direct_encoding),
         );
+        let maps_late =
+            lighting.tone.is_curve() && writes == ShaderOutput::Color && !visibility.bin.blended().is_empty();
+        compositor.late_tone = maps_late.then_some(lighting.tone);
+        let lighting =
+            &Lighting { tone: if maps_late { Tone::Unlimited } else { lighting.tone }, ..*lighting };
         shader.begin_tile(lighting, tile.origin);
         let shader = &mut TileShader {
             shader,
@@ -145,6 +150,7 @@ impl TileBuffers {
         }
 
         if let Some(target) = &targets.color {
+            compositor.map_radiance(simd);
             target.resolve(simd, compositor, rect_of(0..bin.ranges.len()), number);
         }
         if let Some(target) = &targets.geometry {

@@ -1,4 +1,4 @@
-//! The resolve: writes a tile's colours out, as the picture's bytes or as a texture's linear light.
+//! The resolve: writes a tile's colours out, as the picture's bytes, a texture's light or a sum's terms.
 
 use glam::{Vec3, Vec4};
 
@@ -13,6 +13,8 @@ use crate::{
 pub enum ColorTarget<'a> {
     Picture(Rgba8, Canvas<'a, i32>),
     Texture(Texels, Canvas<'a, Texel>),
+    /// Premultiplied sums, which the pass adds to. The number is its supersampling.
+    Sums(u32, Canvas<'a, Vec4>),
 }
 
 impl ColorTarget<'_> {
@@ -32,6 +34,9 @@ impl ColorTarget<'_> {
                 encoding.resolve(simd, compositor, drawn, &mut canvas.region(tile))
             }
             Self::Texture(encoding, canvas) => encoding.resolve(simd, compositor, &mut canvas.region(tile)),
+            Self::Sums(supersampling, canvas) => {
+                accumulate(simd, compositor, *supersampling, &mut canvas.region(tile))
+            }
         }
     }
 }
@@ -85,6 +90,12 @@ impl Rgba8 {
             },
         );
     }
+    /// The bytes of sixteen premultiplied colours.
+    #[inline(always)]
+    pub fn bytes<S: Simd>(&self, colors: Colors<S>) -> Ints<S> {
+        self.encode(self.flatten(colors)).bitcast()
+    }
+
     /// Puts the background behind premultiplied colours, or without one undoes the multiplication.
     /// Rounding can take a sum of shares just past 1.
     #[inline(always)]
@@ -181,5 +192,30 @@ impl Texels {
                 }
             },
         );
+    }
+}
+
+/// Adds each pixel's mean over its `side` x `side` samples to its sum.
+#[simd]
+#[inline(never)]
+fn accumulate<S: Simd>(simd: S, compositor: &mut Compositor, side: u32, region: &mut Region<Vec4>) {
+    let share = 1.0 / (side * side) as f32;
+    for row in 0..(region.size().y * side).div_ceil(4) {
+        for (column, sums) in compositor.row(row).iter_mut().enumerate() {
+            if sums.is_empty(simd) {
+                continue;
+            }
+            let Colors { rgb, alpha } = sums.take(simd);
+            let [red, green, blue, alpha] =
+                [rgb.x.to_array(), rgb.y.to_array(), rgb.z.to_array(), alpha.to_array()];
+            for line in 0..4 {
+                let pixels = region.row((4 * row + line as u32) >> side.ilog2());
+                for lane in 4 * line..4 * line + 4 {
+                    if let Some(sum) = pixels.get_mut((4 * column + lane % 4) >> side.ilog2()) {
+                        *sum += Vec4::new(red[lane], green[lane], blue[lane], alpha[lane]) * share;
+                    }
+                }
+            }
+        }
     }
 }

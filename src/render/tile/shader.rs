@@ -75,7 +75,7 @@ impl<'a, S: Simd> TileShader<'a, S> {
                     self.shader.interpolate(simd, surface, lighting);
                     if pushed < end || pushed == spans.len() || self.shader.is_full() {
                         self.shader.finish(simd, surface, lighting);
-                        self.write(simd, range.draw, &spans[written..pushed], &*all_spans.samples);
+                        self.write(simd, Some(range.draw), &spans[written..pushed], &*all_spans.samples);
                         written = pushed;
                     }
                 }
@@ -104,7 +104,7 @@ impl<'a, S: Simd> TileShader<'a, S> {
             }
             self.shader.interpolate(simd, surface, lighting);
             self.shader.finish(simd, surface, lighting);
-            self.write(simd, draw, &spans[..blocks.len()], &[]);
+            self.write(simd, Some(draw), &spans[..blocks.len()], &[]);
         }
     }
 
@@ -116,7 +116,7 @@ impl<'a, S: Simd> TileShader<'a, S> {
         while !spans.is_empty() {
             let (batch, rest) = spans.split_at(push(simd, self.shader, spans, layer, &mut self.starts));
             self.shader.finish_sky(simd, self.lighting);
-            self.write(simd, 0, batch, &*all_spans.samples);
+            self.write(simd, None, batch, &*all_spans.samples);
             spans = rest;
         }
     }
@@ -133,15 +133,27 @@ impl<'a, S: Simd> TileShader<'a, S> {
         surface
     }
 
-    /// Sends the finished batch, which holds these spans of one draw, to its target.
+    /// Sends the finished batch, which holds these spans of one draw or of the sky, to its target.
     #[simd]
     #[inline(never)]
-    fn write(&mut self, simd: S, draw: usize, spans: &[Span], samples: &[IntLanes]) {
+    fn write(&mut self, simd: S, draw: Option<usize>, spans: &[Span], samples: &[IntLanes]) {
         let output = &mut self.shader.output;
         let starts = &self.starts;
-        if self.writes == ShaderOutput::Geometry {
+        let own = draw.map(|draw| &self.pass.draws[draw]);
+        if let Some(draw) = draw.filter(|_| self.writes == ShaderOutput::Geometry) {
             for (span, &start) in spans.iter().zip(starts) {
                 self.geometry.store(*span, output.colors(simd, start.into(), span.pixels as u16), draw);
+            }
+        } else if self.compositor.late_tone.is_some() && !own.is_some_and(|draw| draw.overlay) {
+            for (k, &span) in spans.iter().enumerate() {
+                let colors = output.colors(simd, starts[k % BATCH].into(), span.pixels as u16);
+                self.compositor.add_radiance(
+                    simd,
+                    span,
+                    samples,
+                    colors,
+                    own.is_some_and(|draw| draw.blended),
+                );
             }
         } else if let Some(space) = self.compositor.direct {
             output.encode(simd, space);

@@ -39,6 +39,10 @@ impl LightEntry {
                 softness.is_some() || matches!(self, Self::Sun { .. } | Self::Spot { slide: Some(_), .. }),
             ),
             softness: softness.unwrap_or_default().0,
+            range: match self {
+                Self::Point { range, .. } | Self::Spot { range, .. } => range.map(|range| range.0),
+                _ => None,
+            },
         })
     }
 }

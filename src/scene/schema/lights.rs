@@ -25,6 +25,6 @@ macro_rules! lights {
 lights! {
     Directional { direction: Option<Direction> },
     Sun { azimuth: Real, altitude: Real },
-    Point {},
-    Spot { direction: Option<Direction>, angle: Option<Angle>, blend: Option<Fraction>, slide: Option<MapEntry> },
+    Point { range: Option<Positive> },
+    Spot { direction: Option<Direction>, angle: Option<Angle>, blend: Option<Fraction>, slide: Option<MapEntry>, range: Option<Positive> },
 }

@@ -4,7 +4,7 @@ use std::f32::consts::{PI, TAU};
 
 use super::{
     lighting::Lighting,
-    prefilter::{ROUGHEST_WIDTH, brdf_table, prefiltered},
+    prefilter::{ROUGHEST_WIDTH, brdf_table, irradiance, prefiltered},
 };
 use crate::{
     shade::{
@@ -24,7 +24,7 @@ pub fn sky_coordinates<S: Simd>(
     angle: Floats<S>,
 ) -> TexCoords<S> {
     // A panorama is seen from inside, with its middle towards -Z.
-    let Vec3x16 { x, y, z } = direction.transform_vectors(&lighting.world_from_view.matrix3);
+    let Vec3x16 { x, y, z } = direction.transform_vectors(&lighting.sky_from_view);
     let zero = floats(angle.simd, 0.0);
     TexCoords { at: on_sphere(Vec3x16::new(x, y, -z)), ddx: [angle / TAU, zero], ddy: [zero, angle / PI] }
 }
@@ -53,7 +53,7 @@ pub fn sample_environment<S: Simd>(
 }
 
 /// Leaves in `lookups.texels` the ambient light plus the sky's, blurred by GGX. `lobe` gives each
-/// packet's direction and roughness.
+/// packet's direction and alpha.
 #[inline(always)]
 pub fn sample_rough_environment<S: Simd>(
     simd: S,
@@ -67,8 +67,8 @@ pub fn sample_rough_environment<S: Simd>(
         return lookups.texels[..count].fill(Colors::splat(simd, lighting.ambient.extend(1.0)));
     };
     for (coordinates, fragments) in lookups.coordinates.iter_mut().zip(fragments.iter()) {
-        let (direction, roughness) = lobe(fragments);
-        *coordinates = sky_coordinates(lighting, direction, roughness * roughness * (TAU / ROUGHEST_WIDTH));
+        let (direction, alpha) = lobe(fragments);
+        *coordinates = sky_coordinates(lighting, direction, alpha * (TAU / ROUGHEST_WIDTH));
     }
     lookups.colors_at_own(simd, prefiltered(sky), count);
     for texels in &mut lookups.texels[..count] {
@@ -76,17 +76,39 @@ pub fn sample_rough_environment<S: Simd>(
     }
 }
 
-/// Where a GGX lobe points: along the mirror direction if smooth, and nearer to the normal if rough
-/// (Lagarde and de Rousiers, "Moving Frostbite to PBR", 2014). It is not of unit length.
+/// Sets each fragment's diffuse radiance to the ambient light plus the sky's irradiance.
 #[inline(always)]
-pub fn dominant_direction<S: Simd>(
+pub fn gather_irradiance<S: Simd>(simd: S, lighting: &Lighting, batch: &mut Batch<S>) {
+    for fragments in batch.fragments.iter_mut() {
+        fragments.radiance.diffuse = Vec3x16::splat(simd, lighting.ambient);
+    }
+    let Some(sky) = lighting.sky else { return };
+    for (coordinates, fragments) in batch.lookups.coordinates.iter_mut().zip(batch.fragments.iter()) {
+        *coordinates = sky_coordinates(lighting, fragments.point.normal, floats(simd, 0.0));
+    }
+    let gathered = batch.lookups.colors_at_own(simd, irradiance(sky), batch.fragments.len());
+    for (fragments, gathered) in batch.fragments.iter_mut().zip(gathered) {
+        fragments.radiance.diffuse += gathered.rgb;
+    }
+}
+
+/// The direction, not of unit length, and the alpha of the round lobe that is most like GGX's own.
+///
+/// The sky is blurred as if seen head-on. At a slant the true lobe is narrower, and the horizon cuts
+/// it, which moves its middle towards the normal (Lagarde and de Rousiers, "Moving Frostbite to PBR",
+/// 2014). The factors are fitted to the whole integral under a room and under a sunset.
+#[inline(always)]
+pub fn dominant_lobe<S: Simd>(
     normal: Vec3x16<S>,
     to_eye: Vec3x16<S>,
-    roughness: Floats<S>,
-) -> Vec3x16<S> {
-    let alpha = roughness * roughness;
-    let mirrored = normal * (normal.dot(to_eye) * 2.0) - to_eye;
-    normal.lerp(mirrored, (1.0 - alpha) * ((1.0 - alpha).sqrt() + alpha))
+    alpha: Floats<S>,
+) -> (Vec3x16<S>, Floats<S>) {
+    let one = floats(alpha.simd, 1.0);
+    let n_dot_v = normal.dot(to_eye);
+    let mirrored = normal * (n_dot_v * 2.0) - to_eye;
+    let pull = (1.8 - n_dot_v.saturate() * 1.6).lerp(one, alpha) * alpha * (alpha * 4.0).min(1.0);
+    let narrowing = (n_dot_v.saturate() * 0.55 + 0.45).lerp(one, (alpha * 2.5).min(1.0));
+    (mirrored.lerp(normal, pull.min(1.0)), alpha * narrowing)
 }
 
 /// Each packet, with the [`brdf_table`] at the N.V and the roughness that `lobe` gives.

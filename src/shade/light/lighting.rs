@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use glam::{Affine3A, Vec3};
+use glam::{Affine3A, Mat3A, Vec2, Vec3};
 
 use super::{
     capture::{Capture, CaptureKind},
@@ -28,6 +28,8 @@ pub struct ViewLight {
     pub origin: Origin,
     pub power: Vec3,
     pub(super) spot_cone: Option<SpotCone>,
+    /// The distance at which a light with a position has faded out.
+    pub(super) range: Option<f32>,
     /// Its entries in [`Lighting::shadows`].
     pub shadows: Range<usize>,
     pub soft: bool,
@@ -45,14 +47,15 @@ impl ViewLight {
             origin,
             power: source.color * source.intensity,
             spot_cone: source.spot_cone(view_from_light),
+            range: source.range.filter(|_| matches!(origin, Origin::Position(_))),
             shadows,
             soft: source.softness > 0.0,
         }
     }
 
-    /// Whether it has shadows or a cone, so that its visibility must be looked up at each pixel.
+    /// Whether it has shadows, a cone or a range, so that its visibility must be found at each pixel.
     pub fn may_be_occluded(&self) -> bool {
-        !self.shadows.is_empty() || self.spot_cone.is_some()
+        !self.shadows.is_empty() || self.spot_cone.is_some() || self.range.is_some()
     }
 }
 
@@ -61,10 +64,13 @@ impl ViewLight {
 pub struct Lighting<'a> {
     pub projection: &'a ScreenProjection,
     pub world_from_view: &'a Affine3A,
+    pub sky_from_view: Mat3A,
     pub ambient: Vec3,
     pub lights: &'a [ViewLight],
     /// Directions of the sky, each with a weight and a shadow map. There are none in a draft.
     pub sky_samples: &'a [ViewLight],
+    /// Above a draft, shadows soften with distance. This is the turn of the filter's pattern.
+    pub penumbra: Option<Vec2>,
     /// How to reach each of `maps` from this view.
     pub shadows: &'a [ShadowView],
     pub maps: &'a [ShadowMap],

@@ -24,6 +24,8 @@ use crate::{
 pub fn find_openness<S: Simd>(simd: S, lighting: &Lighting, fragments: &mut [Fragments<S>]) {
     // Starting both sums above zero leaves open a surface that no sample faces.
     let mut sums = [[floats(simd, 1e-6); 2]; BATCH_PACKETS];
+    // Each sample is one direction. It is their sum that is soft.
+    let lighting = &Lighting { penumbra: None, ..*lighting };
     for sample in lighting.sky_samples {
         let Origin::Direction(direction) = sample.origin else { continue };
         let to_light = Vec3x16::splat(simd, direction);

@@ -13,7 +13,7 @@ use rayon::prelude::*;
 
 use crate::{
     shade::{
-        brdf::{d_charlie, schlick_weight, v_neubelt, v_smith_ggx},
+        brdf::{d_charlie, schlick_weight, v_charlie, v_smith_ggx},
         fragments::BATCH,
         interpolate::on_sphere,
         lookups::Lookups,
@@ -29,13 +29,13 @@ pub const ROUGHEST_WIDTH: f32 = 32.0;
 /// The sky convolved with GGX, with a mip level for each roughness.
 pub fn prefiltered(sky: &Sky) -> &Map {
     once(&sky.prefiltered, || {
-        let width = sky.map.texture.size().x.next_power_of_two().clamp(512, 2048);
+        let width = sky.map.texture.size().x.next_power_of_two().clamp(256, 2048);
         let mirror = || vec![Vec4::new(0.0, 0.0, 1.0, 0.0)];
         convolve(sky, width, |level| match level {
             _ if level == width => mirror(),
             // No lookup reaches these.
             _ if level < ROUGHEST_WIDTH as u32 => mirror(),
-            _ => lobe_samples(ROUGHEST_WIDTH / level as f32, (16_384 / level).max(32)),
+            _ => lobe_samples(ROUGHEST_WIDTH / level as f32, (width.max(512) * 64 / level).clamp(32, 1024)),
         })
     })
 }
@@ -157,7 +157,7 @@ fn integrate_brdf<S: Simd>(simd: S, n_dot_v: f32, alpha: f32) -> Vec3 {
             let n_dot_l = (v_dot_h * (2.0 * n_dot_h) - n_dot_v).max(0.0);
             if is_sheen {
                 sum.z += d_charlie(floats(simd, n_dot_h), alphas)
-                    * v_neubelt(n_dot_l, n_dot_v)
+                    * v_charlie(n_dot_l, n_dot_v, alphas)
                     * n_dot_l
                     * v_dot_h
                     * 8.0;

@@ -94,8 +94,34 @@ pub fn find_visibility<S: Simd>(
     lookups: &mut Lookups<S>,
 ) {
     look_up_shadows(simd, lighting, light, wanted, fragments);
+    attenuate(simd, lighting, light, fragments, lookups);
+}
+
+/// Multiplies each fragment's visibility by what the light's cone and its range leave.
+#[inline(always)]
+pub fn attenuate<S: Simd>(
+    simd: S,
+    lighting: &Lighting,
+    light: &ViewLight,
+    fragments: &mut [Fragments<S>],
+    lookups: &mut Lookups<S>,
+) {
     if let Some(cone) = &light.spot_cone {
         apply_cone(simd, lighting, cone, fragments, lookups);
+    }
+    if let (Some(range), Origin::Position(origin)) = (light.range, light.origin) {
+        fade_out(simd, origin, range, fragments);
+    }
+}
+
+/// glTF's window for a range: 1 - (distance / range)^4.
+#[simd]
+#[inline(never)]
+fn fade_out<S: Simd>(_simd: S, origin: Vec3, range: f32, fragments: &mut [Fragments<S>]) {
+    for Fragments { point, light, .. } in fragments {
+        let offset = (point.position - origin) * Vec3::splat(range.recip());
+        let square = offset.dot(offset).min(1.0);
+        light.visibility *= 1.0 - square * square;
     }
 }
 

@@ -3,6 +3,7 @@
 use super::{
     lighting::{Lighting, ViewLight},
     pcf::{SOFT_TEXELS, pcf_2x2, pcf_8x8},
+    pcss::pcss,
 };
 use crate::{
     shade::fragments::{Fragments, LightSample},
@@ -51,18 +52,7 @@ fn look_up<S: Simd, const SOFT: bool>(
         let mut within = [0; BATCH_PACKETS];
         let mut hits = 0;
         for packet in packets(unplaced) {
-            let position = &fragments[packet].point.position;
-            let rows = &view.rows;
-            let mut at = Vec3x16::new(
-                position.dot_homogeneous(rows.x_axis),
-                position.dot_homogeneous(rows.y_axis),
-                position.dot_homogeneous(rows.z_axis),
-            );
-            if view.perspective {
-                let w = position.dot_homogeneous(rows.w_axis);
-                at = at * (1.0 / w);
-                at.x = w.simd_gt(0.0).select(at.x, floats(simd, -1.0));
-            }
+            let at = view.project(fragments[packet].point.position);
             fragments[packet].light.shadow_coordinates = at;
             let inside = at.x.min(at.y).simd_ge(first) & at.x.simd_lt(last.x) & at.y.simd_lt(last.y);
             within[packet] = inside.to_bitmask() as u16 & pending[packet];
@@ -85,17 +75,21 @@ fn look_up<S: Simd, const SOFT: bool>(
             fragments[packet].light.shadow_texels.prefetch(map.rows());
         }
         for packet in packets(hits) {
+            let position = fragments[packet].point.position;
             let LightSample {
                 shadow_coordinates: Vec3x16 { x, y, z },
                 shadow_texels: texels,
                 visibility,
                 ..
             } = &mut fragments[packet].light;
-            let share = if SOFT {
+            let mut share = if SOFT {
                 pcf_8x8(map, texels, *x, *y, z.max(0.0))
             } else {
                 pcf_2x2(map, texels, *x, *y, z.max(0.0))
             };
+            if let Some(turn) = lighting.penumbra.filter(|_| !SOFT) {
+                share = pcss(simd, map, view, turn, view.project(position), share);
+            }
             *visibility = Mask::from_bitmask(simd, within[packet].into()).select(share, *visibility);
         }
     }

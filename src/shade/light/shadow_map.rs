@@ -45,9 +45,28 @@ pub struct ShadowView {
     /// The rows of the matrix from view space to the map's screen space.
     pub(super) rows: Mat4,
     pub(super) perspective: bool,
+    /// Texels across the map for each step of depth along the ray, or under perspective for each step
+    /// of the ratio of two depths.
+    pub(super) texels_per_depth: f32,
 }
 
 impl ShadowView {
+    /// The place in the map and the depth of points of the view. Those behind the light get an x of -1.
+    #[inline(always)]
+    pub(super) fn project<S: Simd>(&self, points: Vec3x16<S>) -> Vec3x16<S> {
+        let rows = &self.rows;
+        let mut at = Vec3x16::new(
+            points.dot_homogeneous(rows.x_axis),
+            points.dot_homogeneous(rows.y_axis),
+            points.dot_homogeneous(rows.z_axis),
+        );
+        if self.perspective {
+            let w = points.dot_homogeneous(rows.w_axis);
+            at = at * (1.0 / w);
+            at.x = w.simd_gt(0.0).select(at.x, floats(w.simd, -1.0));
+        }
+        at
+    }
     /// `light_from_view` leads to the view space of the map's `projection`.
     pub fn new(projection: &ScreenProjection, light_from_view: glam::DAffine3) -> Self {
         // Texel centres become whole numbers.
@@ -61,6 +80,7 @@ impl ShadowView {
             rows.z_axis.w += 4.0 * f32::EPSILON;
         }
 
-        Self { rows, perspective: projection.perspective }
+        let length = if projection.perspective { 1.0 } else { projection.far - projection.near };
+        Self { rows, perspective: projection.perspective, texels_per_depth: projection.scale.x * length }
     }
 }

@@ -50,12 +50,15 @@ pub struct LightSource {
     pub shadows: bool,
     /// The width of its shadows' edges in the world's units, or 0 for sharp ones.
     pub softness: f32,
+    /// The distance at which a point or a spot light has faded out. For a directional light, only
+    /// what lies within this distance upstream of the entity casts a shadow.
+    pub range: Option<f32>,
 }
 
 impl LightSource {
     /// A white light of intensity 1, without shadows.
     pub fn new(kind: LightKind) -> Self {
-        Self { kind, color: Vec3::ONE, intensity: 1.0, shadows: false, softness: 0.0 }
+        Self { kind, color: Vec3::ONE, intensity: 1.0, shadows: false, softness: 0.0, range: None }
     }
 
     /// [`LightSource::new`] for parallel rays that travel along `direction`.

@@ -5,6 +5,7 @@ use glam::Vec2;
 use super::{
     lighting::{Lighting, ViewLight},
     pcf::SOFT_TEXELS,
+    pcss::PENUMBRA_TEXELS,
 };
 use crate::{shade::fragments::Fragments, simd::*};
 
@@ -28,8 +29,9 @@ fn misses<S: Simd>(_simd: S, lighting: &Lighting, light: &ViewLight, points: &Ve
         if !(w.simd_gt(0.0) & at.dot(at).is_finite()).all_true() {
             return false;
         }
-        let first = (Vec2::new(at.x.reduce_min(), at.y.reduce_min()) - SOFT_TEXELS).as_uvec2().min(map.size);
-        let end = (Vec2::new(at.x.reduce_max(), at.y.reduce_max()) + SOFT_TEXELS).as_uvec2().min(map.size);
+        let reach = if lighting.penumbra.is_some() { PENUMBRA_TEXELS + 2.0 } else { SOFT_TEXELS };
+        let first = (Vec2::new(at.x.reduce_min(), at.y.reduce_min()) - reach).as_uvec2().min(map.size);
+        let end = (Vec2::new(at.x.reduce_max(), at.y.reduce_max()) + reach).as_uvec2().min(map.size);
         if (end - first).element_product() > MOST_SEARCHED {
             return false;
         }
@@ -55,7 +57,10 @@ pub fn is_unshadowed<S: Simd>(simd: S, lighting: &Lighting, planes: &[Fragments<
         // Past a plane's horizon its area is not positive, and its points mean nothing.
         let is_ahead = point.barycentrics.inverse_area.simd_lt(1e19).all_true();
         for light in lighting.lights.iter().filter(|light| light.may_be_occluded()) {
-            if light.spot_cone.is_some() || !(is_ahead && misses(simd, lighting, light, &point.position)) {
+            if light.spot_cone.is_some()
+                || light.range.is_some()
+                || !(is_ahead && misses(simd, lighting, light, &point.position))
+            {
                 return false;
             }
         }

@@ -5,7 +5,10 @@ use std::sync::Arc;
 use glam::Vec3;
 use serde::Deserialize;
 
-use super::{Checker, lobes::Lobes};
+use super::{
+    Checker,
+    lobes::{Lobes, Transmission},
+};
 use crate::texture::{Map, Wrap};
 
 /// Where the lighting equation is evaluated, and which.
@@ -58,6 +61,10 @@ pub struct Material {
     pub casts_shadow: bool,
     /// The width of wireframes, lines and points, in pixels.
     pub line_width: f32,
+    /// The least width of points in the mesh's own units, so that they grow as they come nearer.
+    pub point_size: f32,
+    /// Makes a wireframe show only its back faces, from behind the mesh, which leaves its outline.
+    pub is_outline: bool,
     /// Brings it nearer in the depth test alone, by the width of this many pixels, so that it shows
     /// over a surface that it lies flush with.
     pub depth_bias: f32,
@@ -95,7 +102,8 @@ pub struct Effects {
     pub reflectivity: f32,
     /// Whether `reflectivity` shows only the sky, which saves drawing the scene six more times.
     pub sky_only: bool,
-    /// Makes the surface invisible, apart from the shadows on it, which are as dark as its alpha.
+    /// Makes the surface invisible, apart from the shadows on it, which are as dark as the light
+    /// that they take away, times its alpha.
     pub shadow_only: bool,
     /// The share of the colour that is a true mirror image, where the mesh is flat.
     pub mirror: f32,
@@ -122,6 +130,8 @@ impl Default for Material {
             double_sided: false,
             casts_shadow: true,
             line_width: 1.0,
+            point_size: 0.0,
+            is_outline: false,
             depth_bias: 0.0,
             is_dressing: false,
             effects: None,
@@ -137,9 +147,26 @@ impl Material {
 
     /// Whether anything shows through it, apart from a cut-out's holes.
     pub(crate) fn is_translucent(&self) -> bool {
-        self.alpha < 1.0
-            || self.has_translucent_texture()
-            || self.effects.as_ref().is_some_and(|effects| effects.shadow_only)
+        self.alpha < 1.0 || self.has_translucent_texture() || self.is_shadow_catcher()
+    }
+
+    #[inline]
+    pub(crate) fn is_shadow_catcher(&self) -> bool {
+        self.effects.as_ref().is_some_and(|effects| effects.shadow_only)
+    }
+
+    /// About what share of the light it stops, apart from the holes in its texture.
+    pub(crate) fn opacity(&self) -> f32 {
+        let mean = |map: &Option<Map>| map.as_ref().map_or(glam::Vec4::ONE, |map| map.texture.mean());
+        let clearness = self.effects.as_deref().map_or(0.0, |effects| match &effects.lobes.transmission {
+            Some(Transmission { weight, attenuation_color, .. }) => {
+                let metallic = self.metallic * mean(&effects.metallic_roughness_map).z;
+                weight.factor * mean(&weight.map).x * (1.0 - metallic) * attenuation_color.element_sum() / 3.0
+            }
+            None => f32::from(effects.refraction.is_some()),
+        });
+        let tint = self.color.dot(mean(&self.texture).truncate()) / 3.0;
+        self.alpha * (1.0 - clearness * tint)
     }
 
     pub(crate) fn has_translucent_texture(&self) -> bool {

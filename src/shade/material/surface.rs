@@ -38,10 +38,14 @@ impl Surface<'_> {
             {
                 Shading::Phong
             }
+            Topology::Triangles if material.is_shadow_catcher() && wanted != Shading::Wireframe => {
+                Shading::Unlit
+            }
             Topology::Triangles => wanted,
             _ if !geometry.has_normals || matches!(wanted, Shading::Unlit | Shading::Wireframe) => {
                 Shading::Unlit
             }
+            _ if wanted == Shading::Pbr => Shading::Pbr,
             _ => Shading::Phong,
         }
     }
@@ -122,7 +126,7 @@ impl Surface<'_> {
 
     /// Whether its fragments, or for Gouraud shading its vertices, need normals.
     pub fn has_normals(&self) -> bool {
-        self.is_lit() || self.reflects()
+        self.is_lit() || self.reflects() || self.material.is_shadow_catcher()
     }
 }
 

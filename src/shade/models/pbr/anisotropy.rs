@@ -1,15 +1,17 @@
 //! Anisotropy: grooves make a surface rougher across them than along them, which stretches its highlights.
 
-use glam::{Vec2, Vec3};
+use glam::{Vec2, Vec3, Vec4};
 
 use crate::{
     shade::{
         brdf::dv_anisotropic_ggx,
         fragments::Fragments,
+        light::{Lighting, dominant_lobe, sample_rough_environment},
         lookups::Batch,
         material::{Anisotropy, Mapped, Surface, tangent_frame},
     },
     simd::*,
+    texture::Colors,
 };
 
 #[simd]
@@ -49,11 +51,44 @@ fn within<S: Simd>([x, y, z]: &[Vec3x16<S>; 3], direction: Vec3x16<S>) -> Vec3x1
     Vec3x16::new(direction.dot(*x), direction.dot(*y), direction.dot(*z).max(1e-4))
 }
 
-/// A normal that stretches the reflection of the environment in the same way (McAuley, 2015).
+/// Leaves in `lookups.texels` the environment, blurred more along the rough direction than across it.
+///
+/// The long lobe is taken as a row of round ones, each about a normal that is tilted that way.
+#[simd]
+#[inline(never)]
+pub fn sample_environment<S: Simd>(simd: S, lighting: &Lighting, batch: &mut Batch<S>) {
+    /// The middles of the five equally likely fifths of GGX's slopes, for an alpha of 1.
+    const SLOPES: [f32; 5] = [0.0, -0.436, 0.436, -1.333, 1.333];
+    let mut sums = [Colors::splat(simd, Vec4::ZERO); BATCH_PACKETS];
+    for slope in SLOPES {
+        sample_rough_environment(
+            simd,
+            lighting,
+            batch,
+            #[inline(always)]
+            |fragments| tilted_lobe(fragments, slope),
+        );
+        for ((sum, fragments), incoming) in
+            sums.iter_mut().zip(batch.fragments.iter()).zip(&batch.lookups.texels)
+        {
+            let weight = tilted_lobe(fragments, slope).0.dot(fragments.point.normal).max(1e-3);
+            *sum = *sum + Colors { rgb: incoming.rgb * weight, alpha: weight };
+        }
+    }
+    for (texels, sum) in batch.lookups.texels.iter_mut().zip(&sums[..batch.fragments.len()]) {
+        texels.rgb = sum.rgb * (1.0 / sum.alpha);
+    }
+}
+
 #[inline(always)]
-pub fn bent_normal<S: Simd>(Fragments { point, material, lobes, .. }: &Fragments<S>) -> Vec3x16<S> {
-    let groove = point.normal.cross(lobes.anisotropy_direction);
-    let facing = groove.cross(point.to_eye).cross(groove).normalize();
-    let kept = 1.0 - lobes.anisotropy * (1.0 - material.roughness);
-    facing.lerp(point.normal, (kept * kept) * (kept * kept)).normalize()
+fn tilted_lobe<S: Simd>(
+    Fragments { point, material, lobes, .. }: &Fragments<S>,
+    slope: f32,
+) -> (Vec3x16<S>, Floats<S>) {
+    let across = material.roughness * material.roughness;
+    let along = across.lerp(floats(across.simd, 1.0), lobes.anisotropy * lobes.anisotropy);
+    let stretch = (along * along - across * across).max(0.0).sqrt();
+    let normal = (point.normal + lobes.anisotropy_direction * (stretch * slope)).normalize();
+    // Each is wide enough to meet the next.
+    dominant_lobe(normal, point.to_eye, across.max(stretch * 0.25))
 }

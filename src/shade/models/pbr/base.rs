@@ -7,10 +7,7 @@ use crate::{
     shade::{
         brdf::{d_ggx, f_schlick, v_smith_ggx},
         fragments::Fragments,
-        light::{
-            Lighting, dominant_direction, irradiance, sample_rough_environment, sky_coordinates,
-            with_brdf_table,
-        },
+        light::{Lighting, dominant_lobe, gather_irradiance, sample_rough_environment, with_brdf_table},
         lookups::Batch,
         material::{Effects, Mapped, Material, Specular},
     },
@@ -90,32 +87,25 @@ pub fn reflect_environment<S: Simd>(
     is_anisotropic: bool,
     batch: &mut Batch<S>,
 ) {
-    sample_rough_environment(
-        simd,
-        lighting,
-        batch,
-        #[inline(always)]
-        |fragments| {
-            let normal =
-                if is_anisotropic { anisotropy::bent_normal(fragments) } else { fragments.point.normal };
-            let roughness = fragments.material.roughness;
-            (dominant_direction(normal, fragments.point.to_eye, roughness), roughness)
-        },
-    );
+    if is_anisotropic {
+        anisotropy::sample_environment(simd, lighting, batch);
+    } else {
+        sample_rough_environment(
+            simd,
+            lighting,
+            batch,
+            #[inline(always)]
+            |Fragments { point, material, .. }| {
+                dominant_lobe(point.normal, point.to_eye, material.roughness * material.roughness)
+            },
+        );
+    }
     for (Fragments { material, radiance, .. }, incoming) in
         batch.fragments.iter_mut().zip(&batch.lookups.texels)
     {
         radiance.specular = material.specular_albedo * incoming.rgb;
-        radiance.diffuse = Vec3x16::splat(simd, lighting.ambient);
     }
-    let Some(sky) = lighting.sky else { return };
-    for (coordinates, fragments) in batch.lookups.coordinates.iter_mut().zip(batch.fragments.iter()) {
-        *coordinates = sky_coordinates(lighting, fragments.point.normal, floats(simd, 0.0));
-    }
-    let gathered = batch.lookups.colors_at_own(simd, irradiance(sky), batch.fragments.len());
-    for (fragments, gathered) in batch.fragments.iter_mut().zip(gathered) {
-        fragments.radiance.diffuse += gathered.rgb;
-    }
+    gather_irradiance(simd, lighting, batch);
 }
 
 /// Lets only this share of the light through a layer above the base.

@@ -5,7 +5,7 @@ use crate::{
     shade::{
         brdf::{d_ggx, schlick_weight, v_smith_ggx},
         fragments::Fragments,
-        light::{Lighting, dominant_direction, sample_rough_environment, with_brdf_table},
+        light::{Lighting, dominant_lobe, sample_rough_environment, with_brdf_table},
         lookups::Batch,
         material::{Clearcoat, Surface, normal_map},
     },
@@ -65,10 +65,8 @@ pub fn lay<S: Simd>(
         batch,
         #[inline(always)]
         |Fragments { point, lobes, .. }| {
-            (
-                dominant_direction(lobes.clearcoat_normal, point.to_eye, lobes.clearcoat_roughness),
-                lobes.clearcoat_roughness,
-            )
+            let alpha = lobes.clearcoat_roughness * lobes.clearcoat_roughness;
+            dominant_lobe(lobes.clearcoat_normal, point.to_eye, alpha)
         },
     );
     for (Fragments { lobes, radiance, .. }, incoming) in batch.fragments.iter_mut().zip(&batch.lookups.texels)

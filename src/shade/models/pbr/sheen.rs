@@ -3,7 +3,7 @@
 use super::base::cover;
 use crate::{
     shade::{
-        brdf::{d_charlie, v_neubelt},
+        brdf::{d_charlie, v_charlie},
         fragments::Fragments,
         light::with_brdf_table,
         lookups::Batch,
@@ -46,6 +46,7 @@ pub fn lobe<S: Simd>(
     half: Vec3x16<S>,
     n_dot_l: Floats<S>,
 ) -> Vec3x16<S> {
-    let d = d_charlie(point.normal.dot(half).saturate(), lobes.sheen_roughness * lobes.sheen_roughness);
-    lobes.sheen_color * (d * v_neubelt(n_dot_l, point.n_dot_v.max(1e-4)) * n_dot_l)
+    let alpha = lobes.sheen_roughness * lobes.sheen_roughness;
+    let d = d_charlie(point.normal.dot(half).saturate(), alpha);
+    lobes.sheen_color * (d * v_charlie(n_dot_l, point.n_dot_v.max(0.02), alpha) * n_dot_l)
 }

@@ -61,7 +61,9 @@ fn look_behind<S: Simd>(simd: S, surface: &Surface, ior: f32, lighting: &Lightin
             lighting,
             batch,
             #[inline(always)]
-            |fragments| (-fragments.point.to_eye, fragments.material.roughness * bending),
+            |Fragments { point, material, .. }| {
+                (-point.to_eye, material.roughness * material.roughness * (bending * bending))
+            },
         );
     };
     let pixels = BLUR * bending * bending * lighting.projection.size.y as f32;
