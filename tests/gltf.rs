@@ -52,7 +52,7 @@ pub fn glb() -> Vec<u8> {
     .concat()
 }
 
-fn edited(edit: impl Fn(&mut Value)) -> String {
+pub fn edited(edit: impl Fn(&mut Value)) -> String {
     let mut document = document();
     edit(&mut document);
     document.to_string()

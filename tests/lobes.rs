@@ -100,10 +100,11 @@ fn highlights_have_their_closed_forms() {
         lit(&format!("{brushed}, rotation: 90)"), "0, -0.5, -1"),
         lit(&format!("{brushed})"), "-0.5, 0, -1")
     );
-    // At 60 degrees, H is at 30. With an alpha of 1, Charlie's D is 1.5 sin 30, V is 1/4 and N.L is 1/2.
+    // At 60 degrees, H is at 30. With an alpha of 1, Charlie's D is 1.5 sin 30. N.L is 1/2, where
+    // lambda is 0.710, and lambda at N.V is 0, so V is 1 / (1.710 * 4 * 1/2).
     assert_light(
         lit(&format!("{black}, sheen: (roughness: 1)"), "-1.732, 0, -1"),
-        [0.1 * 0.75 * 0.25 * 0.5; 3],
+        [0.1 * 0.75 / 3.42 * 0.5; 3],
     );
 }
 

@@ -20,6 +20,9 @@ pub const VIEWS: &[(&str, (f32, f32))] = &[
 #[derive(Args, Clone)]
 #[command(next_help_heading = "The view")]
 pub struct CameraArguments {
+    /// Look through one of the model's own cameras, by its name or its number from 0
+    #[arg(long, global = true, value_name = "NAME", conflicts_with_all = ["view", "azimuth", "elevation", "camera_position"])]
+    pub camera: Option<String>,
     /// Frame the scene from this side, orthographically unless --perspective is given
     #[arg(long, global = true, ignore_case = true, value_parser = one_of(VIEWS))]
     view: Option<(f32, f32)>,

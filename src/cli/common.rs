@@ -76,6 +76,12 @@ pub struct Common {
     /// The build plate of a slicer project: a number, or all [default: the first]
     #[arg(long, global = true, value_name = "N", value_parser = plate)]
     plate: Option<Plate>,
+    /// One of a glTF model's sets of materials, by its name or its number from 0
+    #[arg(long, global = true, value_name = "NAME")]
+    variant: Option<String>,
+    /// Multiplies a model's own lights; 0 leaves them off [default: dimmed until they do not burn it out]
+    #[arg(long, global = true, value_name = "FACTOR", value_parser = amount)]
+    file_lights: Option<f32>,
     /// In a model without normals, faces that differ by more than this meet in a sharp edge
     /// [default: by its shape]
     #[arg(long, global = true, value_name = "DEGREES", value_parser = crease)]
@@ -189,6 +195,9 @@ impl Common {
             band: self.band,
             plate: self.plate.unwrap_or_default(),
             crease: self.crease,
+            variant: self.variant.clone(),
+            file_lights: self.file_lights,
+            file_camera: self.camera.camera.clone(),
             memory: self.memory().filter(|&bytes| bytes > limits::MEMORY),
             input_format: self.input_format.clone(),
             default_color: self.default_color.map(Vec4::truncate),

@@ -35,16 +35,24 @@ impl Info {
         for_each_scene(&mut engine, common, |engine, name| {
             systems::transform(&mut engine.world);
             let tree = Branch::of_scene(&mut engine.world, name);
-            let Contents { reliefs, plates } = engine.world.resource();
+            let Contents { reliefs, plates, cameras, variants } = engine.world.resource();
             if self.json {
                 let mut object = json!(tree);
                 object["scene"] = name.into();
                 object["grids"] = reliefs.iter().map(grid_json).collect();
                 object["plates"] = json!(plates);
+                object["cameras"] = json!(cameras);
+                object["variants"] = json!(variants);
                 return print(object);
             }
             print(tree)?;
             plates.iter().try_for_each(|plate| print(plate_text(plate)))?;
+            for (kind, names) in [("camera", cameras), ("variant", variants)] {
+                names
+                    .iter()
+                    .enumerate()
+                    .try_for_each(|(number, name)| print(printable(&format!("{kind} {number}: {name}"))))?;
+            }
             reliefs.iter().try_for_each(|relief| print(grid_text(relief)))
         })
     }

@@ -123,3 +123,7 @@ pub fn numbers<const N: usize>(text: &str) -> Result<[f64; N], String> {
     let values = text.split(',').map(|part| finite(part.trim())).collect::<Result<Vec<_>, _>>()?;
     values.try_into().map_err(|_| format!("expected {N} numbers with commas between them"))
 }
+
+pub fn amount(text: &str) -> Result<f32, String> {
+    Some(finite(text)? as f32).filter(|&value| value >= 0.0).ok_or("expected a number from 0 up".into())
+}

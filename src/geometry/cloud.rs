@@ -5,7 +5,7 @@
 use glam::{Mat3, Vec3};
 use rayon::prelude::*;
 
-use super::{Bounds, Geometry, cluster::Cluster, meshlet::pack_normal, packed::new_id};
+use super::{Bounds, Geometry, cluster::Cluster, meshlet::pack_normal, packed::new_id, subject::Subject};
 use crate::simd::LANES;
 
 /// Fewer points than this describe no surface.
@@ -31,6 +31,11 @@ impl Geometry {
         }
         spacings.sort_unstable_by(f32::total_cmp);
         spacings.get(spacings.len() / 2).copied().filter(|spacing| spacing.is_normal())
+    }
+
+    /// The box around it without its far strays.
+    pub(crate) fn bulk(&self) -> Bounds {
+        *self.bulk.get_or_init(|| Subject::new(&[(self, glam::Affine3A::IDENTITY)]).bounds)
     }
 
     /// Gives each point the normal of the plane through its neighbours (Hoppe et al., 1992). Which

@@ -54,6 +54,7 @@ impl Geometry {
         self.bounds =
             self.clusters.iter().fold(Bounds::EMPTY, |bounds, cluster| bounds.union(cluster.bounds));
         self.radius.take();
+        self.bulk.take();
         self.has_normals |= normals.is_some();
         // They no longer lie in the surface, and derivatives take their place.
         self.has_tangents = false;

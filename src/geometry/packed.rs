@@ -27,6 +27,8 @@ pub struct Geometry {
     pub(crate) id: u64,
     pub(super) bounds: Bounds,
     pub(super) radius: OnceLock<f32>,
+    /// The box around it without its far strays.
+    pub(super) bulk: OnceLock<Bounds>,
     pub(super) triangle_count: usize,
     /// One more than the highest number that a triangle had in its source.
     pub(crate) numbered: usize,
@@ -94,6 +96,7 @@ impl Geometry {
             clusters,
             bounds,
             radius: OnceLock::new(),
+            bulk: OnceLock::new(),
             triangle_count,
             numbered,
             inside: None,

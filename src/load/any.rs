@@ -1,7 +1,8 @@
 //! Hands a file to the parser of its format.
 
 use super::{
-    Format, Loader, MeshOptions, Model, Part, Source, gltf, grid, model, obj, ply, stl, threemf, tri,
+    Format, Loader, MeshOptions, Model, Part, Source, choice::choose, gltf, grid, model, obj, ply, stl,
+    threemf, tri,
 };
 use crate::{Error, Result};
 
@@ -22,6 +23,10 @@ fn parse(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<M
         Format::Tri => tri::load(source, loader, options),
         Format::Grid => grid::load(source, loader, options),
     }?;
+    if let Some(wanted) = &options.variant {
+        choose(model.variants.iter().map(String::as_str), wanted, "variant")
+            .map_err(|cause| Error::in_file(&path, cause))?;
+    }
     model.parts.retain(Part::is_visible);
     model::check_entities(model.parts.len()).map_err(|cause| Error::in_file(&path, cause))?;
     if model.parts.is_empty() {

@@ -5,6 +5,8 @@
 
 mod any;
 pub mod built_in;
+mod choice;
+mod fixture;
 mod format;
 mod gltf;
 mod grid;
@@ -28,6 +30,8 @@ mod tri;
 mod xml;
 
 pub use any::load_model;
+pub use choice::choose;
+pub use fixture::Frustum;
 pub use format::{Format, has_extension};
 pub use loader::Loader;
 pub use model::{Axis, Kind, Model, Part, PlateSummary, Relief};

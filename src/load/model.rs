@@ -5,12 +5,15 @@ use std::sync::Arc;
 use glam::{Affine3A, DAffine3, DVec3, UVec2, Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
-use super::{MeshOptions, Palette};
+use super::{
+    MeshOptions, Palette,
+    fixture::{Fixture, Frustum},
+};
 use crate::{
     geometry::{Bounds, Geometry, Topology, TriangleMesh},
     limits,
     memory::{Budget, cost},
-    shade::{Material, Shading},
+    shade::{LightKind, LightSource, Material, Shading},
 };
 
 /// A coordinate axis.
@@ -83,6 +86,10 @@ pub struct Model {
     /// What was taken off every position, so that a model far from the origin fits `f32`.
     pub origin: DVec3,
     pub plates: Vec<PlateSummary>,
+    pub lights: Vec<Fixture<LightSource>>,
+    pub cameras: Vec<Fixture<Frustum>>,
+    /// The names of its sets of materials.
+    pub variants: Vec<String>,
 }
 
 /// A node of a file's tree, other than a mesh with nothing below it.
@@ -151,8 +158,29 @@ impl Model {
             self.nodes = nodes;
         } else {
             self.parts.iter_mut().for_each(|part| part.node = None);
+            self.lights.iter_mut().for_each(|light| light.node = None);
+            self.cameras.iter_mut().for_each(|camera| camera.node = None);
         }
         self
+    }
+
+    /// The box around its parts.
+    pub fn bounds(&self) -> Bounds {
+        let boxes = self.parts.iter().map(|part| part.geometry.bounds().transformed(&part.model_from_part));
+        boxes.fold(Bounds::EMPTY, Bounds::union)
+    }
+
+    /// About how strongly its own lights light it.
+    pub fn irradiance(&self) -> f32 {
+        let bounds = self.bounds();
+        let at_middle = |Fixture { own, model_from_fixture, .. }: &Fixture<LightSource>| {
+            let distance =
+                bounds.center().distance(model_from_fixture.translation.into()).max(bounds.diagonal() / 4.0);
+            let falloff =
+                if matches!(own.kind, LightKind::Directional { .. }) { 1.0 } else { distance * distance };
+            own.intensity * own.color.max_element() / falloff
+        };
+        self.lights.iter().map(at_middle).sum()
     }
 }
 

@@ -42,6 +42,8 @@ pub struct MeshOptions {
     /// In degrees, for the normals that must be made. Without it, the shape decides.
     pub crease: Option<f32>,
     pub plate: Plate,
+    /// The name or the number of a set of materials.
+    pub variant: Option<String>,
     /// Whether a 3MF file is brought from its own unit to millimetres.
     pub millimetres: bool,
     pub relief: ReliefOptions,

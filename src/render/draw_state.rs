@@ -91,7 +91,7 @@ fn point_pixels(draw: &Draw, projection: &ScreenProjection, view_from_model: &Af
     if draw.material.point_size == 0.0 {
         return 0.0;
     }
-    let bounds = draw.geometry.bounds().transformed(view_from_model);
+    let bounds = draw.geometry.bulk().transformed(view_from_model);
     // From within the cloud, its middle says nothing of how far the points are.
     let distance = bounds.center().length().max(bounds.half_size().length() / 4.0);
     let size = draw.material.point_size * view_from_model.x_axis.length();

@@ -54,6 +54,7 @@ impl Draw<'_> {
 pub struct Light {
     pub source: LightSource,
     pub world_from_light: Affine3A,
+    pub follows_camera: bool,
     /// The passes that draw its shadow maps.
     pub shadows: Range<usize>,
 }

@@ -155,8 +155,10 @@ impl Renderer {
         let (texels, stride) = texture.redraw(size * UVec2::new(if face.is_some() { 6 } else { 1 }, 1));
         let canvas =
             Canvas::new(&mut texels[usize::from(face.unwrap_or(0)) * size.x as usize..], size, stride, TILE);
+        let tone = Tone::Mapped(settings.exposure, settings.tone_map);
+        let background = tone.before_toe(settings.background.truncate());
         let targets = Targets {
-            color: Some(ColorTarget::Texture(Texels { background: settings.background.truncate() }, canvas)),
+            color: Some(ColorTarget::Texture(Texels { background }, canvas)),
             geometry: None,
             samples: if face.is_some() { Samples::One } else { settings.sampling().samples() },
             // Clear glass shows the background that is seen around it, unless there is none.
@@ -164,8 +166,7 @@ impl Renderer {
                 || settings.background.w == 0.0
                 || !matches!(kind, CaptureKind::Behind { is_transmission: true, .. }),
         };
-        let is_plain = Tone::Mapped(settings.exposure, settings.tone_map) == Tone::PLAIN;
-        self.draw(frame, round, pass, if is_plain { Tone::PLAIN } else { Tone::Unlimited }, targets);
+        self.draw(frame, round, pass, if tone == Tone::PLAIN { tone } else { Tone::Unlimited }, targets);
         let blurred = matches!(kind, CaptureKind::Behind { is_rough: true, .. })
             .then(|| Map { texture: Arc::new(map.texture.with_mip_levels()), ..map });
         self.captures[capture] = Some(Capture { map, blurred, kind });
@@ -253,7 +254,12 @@ impl Renderer {
         let view_from_world = pass.view.view_from_world;
         self.lights.clear();
         self.lights.extend(frame.lights.iter().map(|light| {
-            ViewLight::new(&light.source, &(view_from_world * light.world_from_light), light.shadows.clone())
+            let own = ViewLight::new(
+                &light.source,
+                &(view_from_world * light.world_from_light),
+                light.shadows.clone(),
+            );
+            ViewLight { follows_camera: light.follows_camera, ..own }
         }));
         let own_passes = frame.passes.partition_point(Pass::is_shadow);
         self.lights.extend((own_passes..).zip(round.sky_samples).map(
@@ -268,7 +274,8 @@ impl Renderer {
             frame.passes[..own_passes].iter().chain(round.sky_samples.iter().map(|sample| &sample.pass));
         self.shadows.clear();
         self.shadows.extend(passes.map(|Pass { view, .. }| {
-            ShadowView::new(&view.projection, view.view_from_world.as_daffine3() * world_from_view)
+            let own = ShadowView::new(&view.projection, view.view_from_world.as_daffine3() * world_from_view);
+            if view.clip_plane.is_some() { own.without_depths() } else { own }
         }));
     }
 }

@@ -15,7 +15,7 @@ use crate::{
 const CREASE: f32 = 30.0;
 /// A contact shadow's layers: the blur of each, and the height up to which things cast it, as shares
 /// of the scene's radius. What touches the ground is in all of them, so there it is darkest and sharpest.
-const CONTACT_LAYERS: [(f32, f32); 4] = [(0.03, 0.02), (0.1, 0.1), (0.24, 0.35), (0.5, 2.0)];
+const CONTACT_LAYERS: [(f32, f32); 4] = [(0.06, 0.03), (0.16, 0.12), (0.32, 0.4), (0.55, 1.2)];
 
 /// Gives each solid mesh dark lines along its creases and around its outline, or along `all` its edges.
 pub fn add_edges(scene: &mut Scene, all: bool) {
@@ -77,7 +77,7 @@ pub fn add_ground_shadow(scene: &mut Scene) {
 
     let mut material = Material {
         shading: Shading::Unlit,
-        alpha: 0.75,
+        alpha: 0.85,
         casts_shadow: false,
         is_dressing: true,
         ..Material::default()
@@ -85,7 +85,7 @@ pub fn add_ground_shadow(scene: &mut Scene) {
     material.effects_mut().shadow_only = true;
     scene.add(Node {
         matrix,
-        transform: Transform { scale: Vec3::splat(8.0 * size), ..Transform::default() },
+        transform: Transform { scale: Vec3::splat(4.0 * size), ..Transform::default() },
         mesh: Some((TriangleMesh::plane().into(), Arc::new(material))),
         extras: Some(Box::new(Extras { unframed: true, ..Extras::default() })),
         ..Node::default()

@@ -12,13 +12,13 @@ use super::{
 use crate::{
     ecs::{Mesh, ModelPart, SceneSettings},
     load::{Loader, MeshOptions, Model, Part, load_model},
-    shade::Material,
+    shade::{LightSource, Material},
 };
 
 impl Scene {
-    /// Adds a model's tree and its parts below `parent`, with its origin at `offset`. Returns the
-    /// nodes of the parts, in order, which have yet to be given their meshes.
-    pub fn add_model(&mut self, model: &Model, parent: usize, offset: Vec3) -> Range<usize> {
+    /// Adds a model's tree and its parts below `parent`, with its origin at `offset`, and its `lights`
+    /// times that factor. Returns the nodes of the parts, in order, which have yet to be given their meshes.
+    pub fn add_model(&mut self, model: &Model, parent: usize, offset: Vec3, lights: f32) -> Range<usize> {
         let first = self.nodes.len();
         let placed = |name: &Arc<str>, within: Option<usize>, matrix: Affine3A| Node {
             parent: Some(within.map_or(parent, |node| first + node)),
@@ -34,7 +34,27 @@ impl Scene {
             Some((node, node_from_part)) => placed(&part.name, Some(node), node_from_part),
             None => placed(&part.name, None, part.model_from_part),
         }));
-        first + model.nodes.len()..self.nodes.len()
+        let parts = first + model.nodes.len()..self.nodes.len();
+        let fixed = |name: &Arc<str>, node: Option<usize>, matrix: Affine3A| {
+            placed(name, node, if node.is_some() { Affine3A::IDENTITY } else { matrix })
+        };
+        for light in model.lights.iter().filter(|_| lights > 0.0) {
+            let source = LightSource { intensity: lights * light.own.intensity, ..light.own.clone() };
+            self.add(Node {
+                name: None,
+                light: Some(Box::new(source)),
+                ..fixed(&light.name, light.node, light.model_from_fixture)
+            });
+        }
+        for camera in &model.cameras {
+            let node = camera.node.map_or_else(
+                || self.add(fixed(&camera.name, None, camera.model_from_fixture)),
+                |node| first + node,
+            );
+            self.cameras.push((node, camera.own));
+            self.contents.cameras.push(camera.name.to_string());
+        }
+        parts
     }
 
     /// The same, with each part's mesh. Its objects go by their own names.
@@ -43,10 +63,11 @@ impl Scene {
         model: &Model,
         parent: usize,
         offset: Vec3,
+        lights: f32,
         material: impl Fn(&Part) -> Material,
     ) {
         for ((number, part), node) in
-            model.parts.iter().enumerate().zip(self.add_model(model, parent, offset))
+            model.parts.iter().enumerate().zip(self.add_model(model, parent, offset, lights))
         {
             let is_same =
                 |other: &Part| other.name == part.name && other.model_from_part == part.model_from_part;
@@ -55,6 +76,12 @@ impl Scene {
             self.nodes[node].mesh = Some((Mesh(part.geometry.clone()), Arc::new(material(part))));
         }
     }
+}
+
+/// The factor that keeps a file's lights from lighting it more than `most`. Exporters write true lux and candela, a
+/// hundred times white or more, and leave the exposure to the viewer.
+pub fn exposed_lights(model: &Model, most: f32) -> f32 {
+    most / model.irradiance().max(most)
 }
 
 /// Adds a model file to a world, in the file's own coordinates, and returns the entity at its top.
@@ -67,6 +94,6 @@ pub fn spawn_model(path: &Path, loader: &mut Loader, world: &mut World) -> crate
     let root = scene.add(Node { name: Some(name.into()), ..Node::default() });
     // Files often have open or flipped faces.
     let material = |part: &Part| part.material(Material { double_sided: true, ..Material::default() });
-    scene.add_model_with(&model, root, model.origin.as_vec3(), material);
+    scene.add_model_with(&model, root, model.origin.as_vec3(), exposed_lights(&model, 1.0), material);
     Ok(spawn_nodes(scene.nodes, world)[root])
 }

@@ -54,6 +54,13 @@ pub struct SceneOptions {
     pub up: Option<Axis>,
     /// Where to look from.
     pub camera: CameraOptions,
+    /// The name or the number of a model's own camera, to look through.
+    pub file_camera: Option<String>,
+    /// Multiplies the lights of a model that is opened on its own. By default they are dimmed until
+    /// they do not burn it out.
+    pub file_lights: Option<f32>,
+    /// The name or the number of a set of materials, for a model that is opened on its own.
+    pub variant: Option<String>,
     /// Added to every seed in the scene.
     pub seed: u64,
     /// Multiplies the heights of a grid that is opened on its own.

@@ -176,7 +176,11 @@ impl Playlist {
             scene.settings.sky.clone_from(&self.sky);
             scene.settings.show_sky = true;
         }
+        if let Some(wanted) = &self.options.file_camera {
+            scene.look_through(wanted).map_err(|cause| Error::in_file(&self.path, cause))?;
+        }
         self.options.apply(&mut scene);
+        studio::lift_blacks(&mut scene);
         let pixels = size.as_u64vec2().element_product();
         let samples = pixels * u64::from(scene.settings.sampling().supersampling(size)).pow(2);
         let views = scene.mirrors_and_glass().min(limits::REFLECTED_PICTURES);

@@ -9,7 +9,7 @@ use glam::{Affine3A, DVec3, Mat3, UVec2, Vec3};
 use crate::{
     ecs::*,
     geometry::{Bounds, Geometry},
-    load::{Axis, PlateSummary, Relief},
+    load::{Axis, Frustum, Model, PlateSummary, Relief},
     memory::cost,
     render::Settings,
     shade::{LightKind, LightSource, Material},
@@ -23,6 +23,8 @@ pub struct Scene {
     pub nodes: Vec<Node>,
     pub contents: Contents,
     pub space: FileSpace,
+    /// The node of each of [`Contents::cameras`], and what it sees.
+    pub cameras: Vec<(usize, Frustum)>,
 }
 
 /// How the file's own coordinates lie in the world, where it may be stood upright and recentred.
@@ -57,6 +59,20 @@ pub struct Contents {
     pub reliefs: Vec<Relief>,
     /// The build plates of its slicer projects.
     pub plates: Vec<PlateSummary>,
+    /// The names of its models' cameras.
+    pub cameras: Vec<String>,
+    /// The names of its models' sets of materials.
+    pub variants: Vec<String>,
+}
+
+impl Contents {
+    /// Lists what a model holds, apart from its cameras, each of which has a place.
+    pub(super) fn add(&mut self, model: &Model) {
+        self.plates.extend_from_slice(&model.plates);
+        let new: Vec<_> =
+            model.variants.iter().filter(|name| !self.variants.contains(name)).cloned().collect();
+        self.variants.extend(new);
+    }
 }
 
 /// One entity to be.
@@ -114,18 +130,27 @@ impl Scene {
         parents.filter(|parent| nodes.contains(parent)).for_each(|parent| *parent += shift);
     }
 
-    /// Each mesh that is not anchored, and where it is before anything moves.
-    pub fn placed_meshes(&self) -> Vec<(&Geometry, Affine3A)> {
+    /// Where each node that is not anchored is in the world, before anything moves.
+    pub fn matrices(&self) -> Vec<Option<Affine3A>> {
         let mut matrices: Vec<Option<Affine3A>> = Vec::with_capacity(self.nodes.len());
-        let placed = self.nodes.iter().filter_map(move |node| {
+        for node in &self.nodes {
             let parent = node
                 .parent
                 .map_or(node.anchor.is_none().then_some(Affine3A::IDENTITY), |parent| matrices[parent]);
             matrices.push(
                 parent.map(|parent| parent * node.matrix.unwrap_or_default() * node.transform.matrix()),
             );
-            Some((&*node.mesh.as_ref()?.0.0, matrices[matrices.len() - 1]?))
-        });
+        }
+        matrices
+    }
+
+    /// Each mesh that is not anchored, and its matrix.
+    pub fn placed_meshes(&self) -> Vec<(&Geometry, Affine3A)> {
+        let placed = self
+            .nodes
+            .iter()
+            .zip(self.matrices())
+            .filter_map(|(node, matrix)| Some((&*node.mesh.as_ref()?.0.0, matrix?)));
         placed.filter(|(geometry, place)| geometry.bounds().transformed(place).is_finite()).collect()
     }
 

@@ -7,12 +7,13 @@ use glam::Vec3;
 use super::{
     SceneOptions,
     legend::add_legend,
+    model::exposed_lights,
     prepared::{FileSpace, Node, Scene},
     studio_sky::studio_sky,
 };
 use crate::{
     ecs::{Anchor, Framing, Mesh, Projection},
-    geometry::{Bounds, Topology},
+    geometry::Topology,
     load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
     render::{Antialias, Quality, Settings},
     shade::{LightKind, LightSource, Material, Shading, ToneMap},
@@ -37,6 +38,7 @@ pub fn mesh_options(source: &Source, options: &SceneOptions) -> MeshOptions {
         relief,
         crease: options.crease,
         plate: options.plate,
+        variant: options.variant.clone(),
         millimetres: true,
         ..MeshOptions::default()
     }
@@ -52,11 +54,14 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     let mut scene = Scene { settings, ..Scene::default() };
     let root = scene.add(Node::upright(options.up.unwrap_or(model.up)));
     scene.space = FileSpace::new(&scene.nodes[root], model.origin);
-    scene.add_model_with(model, root, Vec3::ZERO, |part| part.material(default_material(part, options)));
+    let lights = options.file_lights.unwrap_or(exposed_lights(model, 0.6));
+    scene.add_model_with(model, root, Vec3::ZERO, lights, |part| {
+        part.material(default_material(part, options))
+    });
     let meshes = scene.nodes.iter_mut().flat_map(|node| &mut node.mesh);
     shape_clouds(meshes.filter(|(mesh, _)| mesh.0.topology == Topology::Points));
 
-    scene.contents.plates.clone_from(&model.plates);
+    scene.contents.add(model);
 
     match &model.kind {
         Kind::Solid if options.sky.is_some() => light_by_sky_alone(&mut scene),
@@ -64,7 +69,7 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
         Kind::Solid if options.shading.is_some_and(|shading| shading != Shading::Pbr) => {
             light_by_lamps(&mut scene)
         }
-        Kind::Solid => light_by_studio(&mut scene),
+        Kind::Solid => light_by_studio(&mut scene, lights * model.irradiance()),
         Kind::Tri => {
             scene.settings =
                 Settings { ambient: Vec3::ZERO, color_space: ColorSpace::Display, ..Settings::default() };
@@ -95,8 +100,7 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
 /// Each sample of the sky draws every part again. And the positions that are looked up in its map come
 /// of areas, which floats hold only for lengths from 1e-15 to 1e15.
 fn suits_occlusion(model: &Model) -> bool {
-    let boxes = model.parts.iter().map(|part| part.geometry.bounds().transformed(&part.model_from_part));
-    let size = boxes.fold(Bounds::EMPTY, Bounds::union).half_size().max_element();
+    let size = model.bounds().half_size().max_element();
     model.parts.len() <= MOST_PARTS_OCCLUDED && (1e-15..1e15).contains(&size)
 }
 
@@ -114,13 +118,13 @@ fn shape_clouds<'a>(clouds: impl Iterator<Item = &'a mut (Mesh, Arc<Material>)>)
         });
         *mesh = own.clone();
         let material = Arc::make_mut(material);
-        material.point_size = 1.5 * spacing.unwrap_or(0.0);
+        material.point_size = 1.9 * spacing.unwrap_or(0.0);
         material.line_width = if spacing.is_some() { 1.5 } else { 3.0 };
     }
 }
 
-/// The studio's sky, and a key lamp, whose shadows show lettering.
-fn light_by_studio(scene: &mut Scene) {
+/// The studio's sky, and a key lamp, whose shadows show lettering. The lamp gives way to the model's own light.
+fn light_by_studio(scene: &mut Scene, own_irradiance: f32) {
     if !make_physical(scene) {
         return light_by_lamps(scene);
     }
@@ -130,9 +134,11 @@ fn light_by_studio(scene: &mut Scene) {
     settings.ambient = Vec3::splat(0.06);
     settings.tone_map = ToneMap::Neutral;
     let shadows = settings.quality != Quality::Draft;
-    let key =
-        LightSource { intensity: 0.5, shadows, ..LightSource::directional(Vec3::new(0.55, -0.65, -0.55)) };
-    add_light(scene, key, Some(Anchor::Camera));
+    let intensity = (0.5 - own_irradiance / 2.0).max(0.0);
+    let key = LightSource { intensity, shadows, ..LightSource::directional(Vec3::new(0.55, -0.65, -0.55)) };
+    if intensity > 0.0 {
+        add_light(scene, key, Some(Anchor::Camera));
+    }
     // A lamp's shadow is full or there is none.
     for (_, material) in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh) {
         if material.opacity() < 0.5 {
@@ -141,12 +147,26 @@ fn light_by_studio(scene: &mut Scene) {
     }
 }
 
+/// Paint that reflects nothing has no shape, so in the studio it is no darker than charcoal.
+pub fn lift_blacks(scene: &mut Scene) {
+    const CHARCOAL: f32 = 0.035;
+    if !scene.settings.sky.as_ref().is_some_and(|sky| sky.follows_camera) {
+        return;
+    }
+    for (_, material) in scene.nodes.iter_mut().flat_map(|node| &mut node.mesh) {
+        let lack = CHARCOAL - material.color.max_element();
+        if lack > 0.0 && material.shading == Shading::Pbr && material.effects.is_none() {
+            Arc::make_mut(material).color += lack;
+        }
+    }
+}
+
 /// Above a draft, light moves from the lamps to the ambient light, whose occlusion shows holes and creases.
 fn light_by_lamps(scene: &mut Scene) {
-    add_lights(scene);
-    if scene.settings.quality != Quality::Draft {
+    let is_draft = scene.settings.quality == Quality::Draft;
+    add_lights(scene, if is_draft { 1.0 } else { 0.62 });
+    if !is_draft {
         scene.settings.ambient += 0.36;
-        scene.nodes.iter_mut().flat_map(|node| &mut node.light).for_each(|light| light.intensity *= 0.62);
     }
 }
 
@@ -178,8 +198,8 @@ fn add_light(scene: &mut Scene, light: LightSource, anchor: Option<Anchor>) {
 }
 
 /// A key light from the upper left, a weaker fill from the right, and a little from below. They
-/// follow the camera, and sum to about 1 at most, so nothing burns out against a white page.
-pub fn add_lights(scene: &mut Scene) {
+/// follow the camera, and sum to about `share` at most, so nothing burns out against a white page.
+pub fn add_lights(scene: &mut Scene, share: f32) {
     for (direction, intensity) in [
         (Vec3::new(0.5, -0.65, -0.6), 0.78),
         (Vec3::new(-0.8, -0.1, -0.5), 0.24),
@@ -187,7 +207,7 @@ pub fn add_lights(scene: &mut Scene) {
     ] {
         add_light(
             scene,
-            LightSource { intensity, ..LightSource::directional(direction) },
+            LightSource { intensity: share * intensity, ..LightSource::directional(direction) },
             Some(Anchor::Camera),
         );
     }

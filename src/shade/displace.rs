@@ -61,7 +61,7 @@ impl Displacement {
             let uv = gather(simd, vertices.map(|vertex| vertex.uv.unwrap_or(Vec2::ZERO).extend(0.0)));
             let [u, v] = uv_mapper.at_vertices(position, normal, [uv.x, uv.y]);
             let mut texels = [Colors::splat(simd, Vec4::ZERO)];
-            sampler.sample::<false>(simd, &self.map, &[TexCoords::sharp(u, v)], &mut texels);
+            sampler.sample::<false>(simd, &self.map, &[TexCoords::sharp(u, v)], 1.0, &mut texels);
             heights.extend((texels[0].rgb.x * self.height).to_array());
         }
         heights

@@ -10,6 +10,8 @@ use crate::{
 
 pub struct Lookups<S: Simd> {
     sampler: Sampler<S>,
+    /// The LOD bias of lookups at the mesh's own coordinates, as a factor for the pixel's width.
+    pub footprint: f32,
     /// For a stage to fill, when it does not look up the mesh's own coordinates.
     pub coordinates: [TexCoords<S>; BATCH_PACKETS],
     /// What the last lookup found.
@@ -22,6 +24,7 @@ impl<S: Simd> Lookups<S> {
         let zero = floats(simd, 0.0);
         Self {
             sampler: Sampler::new(simd),
+            footprint: 1.0,
             coordinates: [TexCoords::sharp(zero, zero); _],
             texels: [Colors::splat(simd, Vec4::ZERO); _],
         }
@@ -30,28 +33,28 @@ impl<S: Simd> Lookups<S> {
     /// The colours of `map` at these coordinates.
     #[inline(always)]
     pub fn colors(&mut self, simd: S, map: &Map, coordinates: &[TexCoords<S>]) -> &[Colors<S>] {
-        self.sampler.sample::<false>(simd, map, coordinates, &mut self.texels);
+        self.sampler.sample::<false>(simd, map, coordinates, self.footprint, &mut self.texels);
         &self.texels[..coordinates.len()]
     }
 
     /// The same, with alpha.
     #[inline(always)]
     pub fn colors_and_alphas(&mut self, simd: S, map: &Map, coordinates: &[TexCoords<S>]) -> &[Colors<S>] {
-        self.sampler.sample::<true>(simd, map, coordinates, &mut self.texels);
+        self.sampler.sample::<true>(simd, map, coordinates, self.footprint, &mut self.texels);
         &self.texels[..coordinates.len()]
     }
 
     /// The colours of `map` at the first `count` of [`Lookups::coordinates`].
     #[inline(always)]
     pub fn colors_at_own(&mut self, simd: S, map: &Map, count: usize) -> &[Colors<S>] {
-        self.sampler.sample::<false>(simd, map, &self.coordinates[..count], &mut self.texels);
+        self.sampler.sample::<false>(simd, map, &self.coordinates[..count], 1.0, &mut self.texels);
         &self.texels[..count]
     }
 
     /// The same, with alpha.
     #[inline(always)]
     pub fn colors_and_alphas_at_own(&mut self, simd: S, map: &Map, count: usize) -> &[Colors<S>] {
-        self.sampler.sample::<true>(simd, map, &self.coordinates[..count], &mut self.texels);
+        self.sampler.sample::<true>(simd, map, &self.coordinates[..count], 1.0, &mut self.texels);
         &self.texels[..count]
     }
 }
@@ -123,7 +126,7 @@ impl<S: Simd> Batch<'_, S> {
     #[simd]
     #[inline(never)]
     fn sample(&mut self, simd: S, map: &Map, alpha: bool) {
-        let Lookups { sampler, coordinates, texels } = self.lookups;
+        let Lookups { sampler, footprint, coordinates, texels } = self.lookups;
         let mut uvs = self.uvs;
         if map.second_uvs && self.has_second_uvs {
             for (coordinates, fragments) in coordinates.iter_mut().zip(self.fragments.iter()) {
@@ -132,8 +135,8 @@ impl<S: Simd> Batch<'_, S> {
             uvs = &coordinates[..uvs.len()];
         }
         match alpha {
-            true => sampler.sample::<true>(simd, map, uvs, texels),
-            false => sampler.sample::<false>(simd, map, uvs, texels),
+            true => sampler.sample::<true>(simd, map, uvs, *footprint, texels),
+            false => sampler.sample::<false>(simd, map, uvs, *footprint, texels),
         }
     }
 }

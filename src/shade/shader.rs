@@ -126,6 +126,8 @@ impl<S: Simd> Shader<S> {
     #[inline(always)]
     pub fn begin_tile(&mut self, lighting: &Lighting, origin: IVec2) {
         self.rays = PixelRays::new(lighting.projection, origin);
+        // Averaging the samples filters textures again, so each sample reads a finer level.
+        self.lookups.footprint = if lighting.projection.supersampling > 1 { 0.5 } else { 1.0 };
     }
 
     #[inline(always)]

@@ -37,6 +37,13 @@ impl Tone {
         matches!(self, Self::Mapped(_, ToneMap::Reinhard | ToneMap::Aces | ToneMap::Neutral))
     }
 
+    /// The light that a dark colour comes of. Without this, glass would darken a dark background.
+    pub fn before_toe(self, color: Vec3) -> Vec3 {
+        let Self::Mapped(exposure, ToneMap::Neutral) = self else { return color };
+        let least = color.min_element().clamp(0.0, 0.04);
+        (color + (least / 6.25).sqrt() - least) / exposure
+    }
+
     #[inline(always)]
     pub fn apply<S: Simd>(self, light: Vec3x16<S>) -> Vec3x16<S> {
         let light = light.max(0.0);

@@ -52,7 +52,7 @@ pub fn cull_for_shadows(
     mut lists: ResMut<DrawLists>,
 ) {
     let Some(planner) = shadow_planner(&candidates, &lists) else { return };
-    for (source, &GlobalTransform { world_from_model: world_from_light, .. }) in &lights {
+    for (source, &GlobalTransform { world_from_model: world_from_light, anchored, .. }) in &lights {
         let first = lists.passes.len();
         if candidates.has_shadows && source.shadows {
             let kind = PassKind::Shadow { soft: source.softness > 0.0 };
@@ -61,7 +61,12 @@ pub fn cull_for_shadows(
             });
         }
         let shadows = first..lists.passes.len();
-        lists.lights.push(Light { source: source.clone(), world_from_light, shadows });
+        lists.lights.push(Light {
+            source: source.clone(),
+            world_from_light,
+            follows_camera: anchored,
+            shadows,
+        });
     }
 }
 

@@ -75,20 +75,22 @@ impl<S: Simd> Sampler<S> {
         }
     }
 
-    /// Looks up `map` for up to a batch of packets. Alpha is left as it is unless `ALPHA` is set.
+    /// Looks up `map` for up to a batch of packets. Alpha is left as it is unless `ALPHA` is set. The
+    /// mip level is that of a pixel `footprint` times as wide, which is called a LOD bias.
     #[simd]
     pub fn sample<const ALPHA: bool>(
         &mut self,
         simd: S,
         map: &Map,
         places: &[TexCoords<S>],
+        footprint: f32,
         colors: &mut [Colors<S>],
     ) {
         let usual = map.filter == Filter::Trilinear && map.wrap == [Wrap::Repeat; 2];
         for tap in 0..if map.filter == Filter::Anisotropic { MAX_TAPS as u32 } else { 1 } {
             let levels = match usual {
-                true => self.address::<true>(simd, map, places, 0.0),
-                false => self.address::<false>(simd, map, places, tap as f32),
+                true => self.address::<true>(simd, map, places, footprint, 0.0),
+                false => self.address::<false>(simd, map, places, footprint, tap as f32),
             };
             for (level, &used) in levels.iter().enumerate().filter(|(_, used)| **used != 0) {
                 let texture = &*map.texture;
@@ -110,6 +112,7 @@ impl<S: Simd> Sampler<S> {
         simd: S,
         map: &Map,
         places: &[TexCoords<S>],
+        footprint: f32,
         number: f32,
     ) -> [u64; 2] {
         let (filter, wrap) =
@@ -117,7 +120,7 @@ impl<S: Simd> Sampler<S> {
         let texture = &*map.texture;
         let transformed = map.transform != Affine2::IDENTITY;
         let mut used = [0; 2];
-        let size = texture.size().as_vec2();
+        let size = texture.size().as_vec2() * footprint;
         let last_level = (texture.levels.len() - 1) as f32;
         for (packet, (place, tap)) in places.iter().zip(&mut self.taps).enumerate() {
             let place = if transformed { place.transformed(&map.transform) } else { *place };

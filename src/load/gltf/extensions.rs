@@ -6,7 +6,9 @@ use crate::{
     load::{Loader, Source},
 };
 
-const READ: [&str; 16] = [
+const READ: &[&str] = &[
+    "KHR_lights_punctual",
+    "KHR_materials_variants",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
     "KHR_materials_ior",
@@ -27,7 +29,7 @@ const READ: [&str; 16] = [
 
 /// Parts of the names of those that leave the picture of a model at rest as it is. A texture that
 /// has no other form than one of these gets a warning of its own.
-const HARMLESS: [&str; 16] = [
+const HARMLESS: &[&str] = &[
     "_animation_",
     "_audio",
     "_collision",
@@ -42,7 +44,6 @@ const HARMLESS: [&str; 16] = [
     "_texture_avif",
     "_texture_basisu",
     "_texture_dds",
-    "_variants",
     "_xmp",
 ];
 
@@ -70,7 +71,7 @@ pub fn check(preamble: &Preamble, source: &Source, loader: &mut Loader) -> Resul
                 return Err(source.error(format_args!("{cause}; {advice}")));
             }
             Some(_) => {}
-            None if READ.contains(&name.as_str()) || has_any(&HARMLESS) => {}
+            None if READ.contains(&name.as_str()) || has_any(HARMLESS) => {}
             None if is_required && !has_any(&COSMETIC) => {
                 let cause = format!("it requires the extension {name}, which Rastrum does not have");
                 return Err(source.error(format_args!("{cause}; export it without")));

@@ -4,15 +4,17 @@
 mod accessor;
 mod container;
 mod extensions;
+mod fixtures;
 mod lobes;
 mod material;
 mod nodes;
 mod primitive;
 mod schema;
+mod variants;
 
 use std::collections::{HashMap, HashSet, hash_map::Entry};
 
-use glam::{DAffine3, DMat4};
+use glam::{DAffine3, DMat4, DVec3};
 
 use self::{
     container::Document,
@@ -23,13 +25,20 @@ use self::{
 };
 use super::{
     Loader, MeshOptions, Model, Part, Source,
+    choice::choose,
+    fixture::Fixture,
     model::{check_entities, claim_parts, origin_for, part_name},
 };
 use crate::{Result, geometry::Topology, shade::Effects};
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
     let fault = |cause: String| source.error(cause);
-    let document = Document::read(&source, loader)?;
+    let mut document = Document::read(&source, loader)?;
+    let variants = variants::names(&document.root);
+    if let Some(wanted) = &options.variant {
+        let variant = choose(variants.iter().map(String::as_str), wanted, "variant").map_err(fault)?;
+        variants::apply(&mut document.root, variant);
+    }
     let root = &document.root;
     let tree = Tree::walk(root).map_err(fault)?;
     claim(&document, &tree, loader).map_err(fault)?;
@@ -79,7 +88,36 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
             }));
         }
     }
-    Ok(Model::of_placed(parts).with_tree(tree.nodes))
+    let mut model = Model { variants, ..Model::of_placed(parts) };
+    let mut warn = |cause: String| loader.warn(fault(cause));
+    model.lights = read_fixtures(&tree, &tree.lights, model.origin, |index| {
+        fixtures::light(root, index, options.space).map_err(&mut warn).ok()
+    });
+    model.cameras = read_fixtures(&tree, &tree.cameras, model.origin, |index| {
+        fixtures::camera(root, index).map_err(&mut warn).ok()
+    });
+    Ok(model.with_tree(tree.nodes))
+}
+
+/// Those of the lights or the cameras that can be `read`, in the file's order.
+fn read_fixtures<T>(
+    tree: &Tree,
+    placed: &[(Whole, usize, DAffine3)],
+    origin: DVec3,
+    mut read: impl FnMut(Whole) -> Option<T>,
+) -> Vec<Fixture<T>> {
+    let mut placed = placed.to_vec();
+    placed.sort_by_key(|(index, ..)| index.0);
+    let fixture = |(index, node, matrix): (Whole, usize, DAffine3)| {
+        let model_from_fixture = (DAffine3::from_translation(-origin) * matrix).as_affine3a();
+        Some(Fixture {
+            name: tree.nodes[node].name.clone(),
+            node: Some(node),
+            model_from_fixture,
+            own: read(index)?,
+        })
+    };
+    placed.into_iter().filter_map(fixture).collect()
 }
 
 fn node_of<'a>(root: &'a Root, placed: &Placed) -> Option<&'a Node> {

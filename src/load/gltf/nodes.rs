@@ -24,6 +24,9 @@ pub struct Placed {
 pub struct Tree {
     pub nodes: Vec<TreeNode>,
     pub placed: Vec<Placed>,
+    /// Each light's and each camera's index, its place in `nodes`, and its matrix to the model.
+    pub lights: Vec<(Whole, usize, DAffine3)>,
+    pub cameras: Vec<(Whole, usize, DAffine3)>,
     /// Where each node is, for the skins that use it as a joint.
     matrices: Vec<DAffine3>,
 }
@@ -33,6 +36,8 @@ impl Tree {
         let mut tree = Self {
             nodes: Vec::new(),
             placed: Vec::new(),
+            lights: Vec::new(),
+            cameras: Vec::new(),
             matrices: vec![DAffine3::IDENTITY; root.nodes.len()],
         };
         if root.nodes.is_empty() {
@@ -55,13 +60,16 @@ impl Tree {
             let parent_from_node = local_matrix(node);
             let model_from_node = model_from_parent * parent_from_node;
             let mut hangs_from = parent.map(|parent| (parent, parent_from_node));
-            if node.mesh.is_none() || !node.children.is_empty() {
+            let shows = parent_shows && node.extensions["KHR_node_visibility"]["visible"] != false;
+            let light = Whole::of(&node.extensions["KHR_lights_punctual"]["light"]).filter(|_| shows);
+            tree.lights.extend(light.map(|light| (light, tree.nodes.len(), model_from_node)));
+            tree.cameras.extend(node.camera.map(|camera| (camera, tree.nodes.len(), model_from_node)));
+            if node.mesh.is_none() || !node.children.is_empty() || light.or(node.camera).is_some() {
                 hangs_from = Some((tree.nodes.len(), DAffine3::IDENTITY));
                 let name = node.name.as_deref().map_or_else(|| format!("node {index}").into(), part_name);
                 tree.nodes.push(TreeNode { name, parent, parent_from_node: parent_from_node.as_affine3a() });
             }
             tree.matrices[index.0] = model_from_node;
-            let shows = parent_shows && node.extensions["KHR_node_visibility"]["visible"] != false;
             if let Some(mesh) = node.mesh.filter(|_| shows) {
                 mesh.entry(&root.meshes, "mesh")?;
                 tree.placed.push(Placed { mesh: mesh.0, node: Some(index.0), model_from_node, hangs_from });

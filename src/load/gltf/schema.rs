@@ -56,6 +56,8 @@ pub struct Root {
     pub accessors: Vec<Accessor>,
     pub buffers: Vec<Buffer>,
     pub buffer_views: Vec<BufferView>,
+    pub cameras: Vec<Value>,
+    pub extensions: Value,
     pub images: Vec<Image>,
     pub materials: Vec<Value>,
     pub meshes: Vec<Mesh>,
@@ -130,6 +132,7 @@ pub struct Primitive {
     pub material: Option<Whole>,
     pub mode: Option<Whole>,
     pub targets: Vec<Attributes>,
+    pub extensions: Value,
 }
 
 /// Places are in double precision, since maps put nodes millions of metres from the origin.
@@ -139,6 +142,7 @@ pub struct Node {
     pub name: Option<String>,
     pub children: Vec<Whole>,
     pub mesh: Option<Whole>,
+    pub camera: Option<Whole>,
     pub skin: Option<Whole>,
     pub weights: Option<Vec<f32>>,
     pub matrix: Option<Box<[f64; 16]>>,

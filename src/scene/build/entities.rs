@@ -15,6 +15,7 @@ use crate::{
     render::Settings,
     scene::{
         legend::add_legend,
+        model::exposed_lights,
         options::SceneOptions,
         prepared::{Extras, FileSpace, Node, Scene},
         schema::*,
@@ -55,8 +56,9 @@ pub fn build(
         camera,
         space: FileSpace::new(&root, DVec3::ZERO),
         nodes: vec![root],
-        contents: Default::default(),
+        ..Scene::default()
     };
+    let has_lights = has_lights(&entry.entities, file);
     let mut builder = Builder {
         scene,
         file,
@@ -64,17 +66,29 @@ pub fn build(
         seed: options.seed,
         default_color: options.default_color,
         inherited: Vec::new(),
+        is_lit: has_lights || entry.sky.is_some() || options.sky.is_some(),
+        file_irradiance: 0.0,
     };
     builder.add_all(&entry.entities, 0)?;
 
-    let mut scene = builder.scene;
+    let Builder { mut scene, file_irradiance, .. } = builder;
     if let Some(framing) = &mut scene.camera.framing {
         framing.all_around = scene.nodes.iter().any(|node| node.motion.is_some());
     }
-    if entry.ambient.is_none() && scene.nodes.iter().all(|node| node.light.is_none()) {
-        studio::add_lights(&mut scene);
+    if entry.ambient.is_none() && !has_lights && file_irradiance < 1.0 {
+        studio::add_lights(&mut scene, 1.0 - file_irradiance);
+    }
+    if let Some(wanted) = &entry.camera.from_file {
+        scene.look_through(wanted).map_err(|cause| assets.text.error_about("from_file", cause))?;
     }
     Ok(scene)
+}
+
+fn has_lights(entries: &[EntityEntry], file: &FileEntry) -> bool {
+    entries.iter().any(|entry| {
+        let placed = entry.model.as_ref().map_or(&[][..], |name| &file.models[name]);
+        entry.light.is_some() || has_lights(&entry.children, file) || has_lights(placed, file)
+    })
 }
 
 struct Builder<'a> {
@@ -83,6 +97,10 @@ struct Builder<'a> {
     assets: &'a mut Assets,
     seed: u64,
     default_color: Option<Vec3>,
+    /// Whether the scene has a sky or a light of its own, which leaves those of its models off.
+    is_lit: bool,
+    /// The most that any model is lit by its own lights.
+    file_irradiance: f32,
     /// The materials that apply to the current entity, outermost first.
     inherited: Vec<Arc<MaterialEntry>>,
 }
@@ -156,6 +174,7 @@ impl Builder<'_> {
             space,
             crease: entry.crease.map(|crease| crease.0),
             plate: entry.plate.unwrap_or(Plate::All),
+            variant: entry.variant.clone(),
             millimetres: false,
             relief,
             displacement: MaterialEntry::displacement(&self.inherited, self.assets)?,
@@ -165,12 +184,18 @@ impl Builder<'_> {
             MeshContext { options, segments: entry.segments.map(|count| count.0), seed: self.seed },
         )?;
 
+        let lights = entry
+            .file_lights
+            .map_or(if self.is_lit { 0.0 } else { exposed_lights(&model, 1.0) }, |factor| factor.0);
+        self.file_irradiance = self.file_irradiance.max(lights * model.irradiance());
         let whole = model.origin == DVec3::ZERO
+            && model.lights.is_empty()
+            && model.cameras.is_empty()
             && matches!(&model.parts[..], [part] if part.model_from_part == Affine3A::IDENTITY);
         let owners = if whole {
             index..index + 1
         } else {
-            self.scene.add_model(&model, index, model.origin.as_vec3())
+            self.scene.add_model(&model, index, model.origin.as_vec3(), lights)
         };
         for ((number, part), owner) in model.parts.iter().enumerate().zip(owners) {
             let color = self
@@ -188,7 +213,7 @@ impl Builder<'_> {
                     Some(Reveal { start: reveal.start, rate: reveal.rate.0 });
             }
         }
-        self.scene.contents.plates.extend_from_slice(&model.plates);
+        self.scene.contents.add(&model);
         if let Kind::Relief(relief) = &model.kind {
             self.scene.contents.reliefs.push(relief.clone());
             if matches!(mesh, MeshEntry::Terrain { legend: Some(true), .. }) {

@@ -7,6 +7,7 @@ use super::values::*;
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields, rename = "Camera")]
 pub struct CameraEntry {
+    pub from_file: Option<String>,
     pub position: Option<Triple>,
     pub target: Option<Triple>,
     pub up: Option<Direction>,

@@ -55,6 +55,8 @@ pub struct EntityEntry {
     pub segments: Option<Segments>,
     pub crease: Option<Crease>,
     pub plate: Option<Plate>,
+    pub variant: Option<String>,
+    pub file_lights: Option<Amount>,
     pub model: Option<String>,
     pub copies: Option<Box<CopiesEntry>>,
     pub colors: Vec<Color>,

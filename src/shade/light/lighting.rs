@@ -27,12 +27,13 @@ pub enum Origin {
 pub struct ViewLight {
     pub origin: Origin,
     pub power: Vec3,
-    pub(super) spot_cone: Option<SpotCone>,
+    pub spot_cone: Option<SpotCone>,
     /// The distance at which a light with a position has faded out.
-    pub(super) range: Option<f32>,
+    pub range: Option<f32>,
     /// Its entries in [`Lighting::shadows`].
     pub shadows: Range<usize>,
     pub soft: bool,
+    pub follows_camera: bool,
 }
 
 impl ViewLight {
@@ -50,6 +51,7 @@ impl ViewLight {
             range: source.range.filter(|_| matches!(origin, Origin::Position(_))),
             shadows,
             soft: source.softness > 0.0,
+            follows_camera: false,
         }
     }
 

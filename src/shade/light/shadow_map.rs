@@ -67,6 +67,11 @@ impl ShadowView {
         }
         at
     }
+    /// The same map as a contact shadow: whatever it holds lies over every point, however close.
+    pub fn without_depths(self) -> Self {
+        Self { rows: Mat4 { z_axis: glam::Vec4::ZERO, ..self.rows }, ..self }
+    }
+
     /// `light_from_view` leads to the view space of the map's `projection`.
     pub fn new(projection: &ScreenProjection, light_from_view: glam::DAffine3) -> Self {
         // Texel centres become whole numbers.

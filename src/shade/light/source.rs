@@ -50,8 +50,8 @@ pub struct LightSource {
     pub shadows: bool,
     /// The width of its shadows' edges in the world's units, or 0 for sharp ones.
     pub softness: f32,
-    /// The distance at which a point or a spot light has faded out. For a directional light, only
-    /// what lies within this distance upstream of the entity casts a shadow.
+    /// The distance at which a point or a spot light has faded out. A directional light with one casts
+    /// a contact shadow: that of all within this distance upstream of the entity, on all along the same rays.
     pub range: Option<f32>,
 }
 

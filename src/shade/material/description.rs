@@ -157,16 +157,21 @@ impl Material {
 
     /// About what share of the light it stops, apart from the holes in its texture.
     pub(crate) fn opacity(&self) -> f32 {
+        const LUMINANCE: Vec3 = Vec3::new(0.2126, 0.7152, 0.0722);
         let mean = |map: &Option<Map>| map.as_ref().map_or(glam::Vec4::ONE, |map| map.texture.mean());
-        let clearness = self.effects.as_deref().map_or(0.0, |effects| match &effects.lobes.transmission {
-            Some(Transmission { weight, attenuation_color, .. }) => {
-                let metallic = self.metallic * mean(&effects.metallic_roughness_map).z;
-                weight.factor * mean(&weight.map).x * (1.0 - metallic) * attenuation_color.element_sum() / 3.0
-            }
-            None => f32::from(effects.refraction.is_some()),
-        });
-        let tint = self.color.dot(mean(&self.texture).truncate()) / 3.0;
-        self.alpha * (1.0 - clearness * tint)
+        let clearness =
+            self.effects.as_deref().map_or(Vec3::ZERO, |effects| match &effects.lobes.transmission {
+                Some(Transmission { weight, thickness, attenuation_color, attenuation_distance }) => {
+                    let metallic = self.metallic * mean(&effects.metallic_roughness_map).z;
+                    let through = attenuation_color
+                        .map(|share| libm::powf(share, thickness.factor / attenuation_distance));
+                    through * (weight.factor * mean(&weight.map).x * (1.0 - metallic))
+                }
+                None => Vec3::splat(effects.refraction.is_some().into()),
+            });
+        // Light is tinted on its way in and again on its way out, and some is reflected each time.
+        let tint = self.color * mean(&self.texture).truncate() * 0.92;
+        self.alpha * (1.0 - (clearness * tint * tint).dot(LUMINANCE))
     }
 
     pub(crate) fn has_translucent_texture(&self) -> bool {

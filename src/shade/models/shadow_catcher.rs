@@ -37,7 +37,9 @@ pub fn catch_shadows<S: Simd>(simd: S, lighting: &Lighting, batch: &mut Batch<S>
     }
     for light in lighting.lights.iter().filter(|light| light.power != Vec3::ZERO) {
         let facing = facing_packets(simd, light, true, batch.fragments);
-        look_up_shadows(simd, lighting, light, facing, batch.fragments);
+        // The long shadow of a studio's lamp would run off the picture, and turn with the camera.
+        let is_caught = contacts == 0 || !light.follows_camera;
+        look_up_shadows(simd, lighting, light, if is_caught { facing } else { 0 }, batch.fragments);
         for Fragments { light, lobes, .. } in batch.fragments.iter_mut() {
             lobes.held = 1.0 - std::mem::replace(&mut light.visibility, floats(simd, 1.0));
         }
