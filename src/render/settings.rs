@@ -68,7 +68,7 @@ impl Quality {
         let side = size.min_element();
         match self {
             Self::Draft => (0, 0),
-            Self::Good => (48, (side * 3 / 4).clamp(256, 768)),
+            Self::Good => (48, (side * 2 / 3).clamp(256, 768)),
             Self::Best => (32, (side * 3 / 2).clamp(384, 1024)),
         }
     }
