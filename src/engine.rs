@@ -8,7 +8,7 @@ use crate::{
     Error, Result, SimdLevel,
     ecs::{
         Action, Actions, Camera, Clock, DrawLists, FrameBuffer, Motion, Presenter, Rasterizer, Reveal,
-        SceneSettings, Screen,
+        SceneSettings, Screen, longest_period,
     },
     load::Loader,
     render::{Picture, Settings},
@@ -138,8 +138,8 @@ impl Engine {
     /// Whether a later time may give another picture.
     pub fn is_moving(&mut self) -> bool {
         let mut animated = self.world.query_filtered::<(), Or<(With<Motion>, With<Reveal>)>>();
-        self.has_own_systems
-            || (!self.world.resource::<Clock>().paused && animated.iter(&self.world).next().is_some())
+        let moves = animated.iter(&self.world).next().is_some() || longest_period(&mut self.world) > 0.0;
+        self.has_own_systems || moves && !self.world.resource::<Clock>().paused
     }
 
     /// How many views the last frame drew: the camera's, those of mirrors and glass, and the

@@ -17,6 +17,7 @@
 //! |---|---|
 //! | Open a file, or add one to a scene | [`Engine::open`], [`Engine::load_model`], [`Engine::load_texture`], [`Playlist`] |
 //! | Build and change a scene | [`Mesh`], [`Material`], [`LightSource`], [`Transform`], [`LocalMatrix`], [`SceneSettings`] |
+//! | Play a model's clips, or move its joints | [`Animation`], [`Skeleton`] |
 //! | Draw it | [`Engine::render`], [`Engine::render_from`], [`Camera`], [`Engine::present_to`] |
 //! | Get depth, normals and named masks | [`Survey`], [`Objects`] |
 //! | Write stills, animations, data sets and folders | [`jobs`] |
@@ -45,6 +46,7 @@
 //! | `ecs` | Components, resources and actions |
 //! | `render` | Passes, bins and tiles |
 //! | `load` | Model and picture formats |
+//! | `animation` | Keyframes, poses and skins |
 //! | `raster` | Coverage and depth |
 //! | `shade` | Colour |
 //! | `geometry` | Meshes and meshlets |
@@ -57,6 +59,7 @@
 #![deny(unsafe_code)]
 #![warn(missing_docs, clippy::undocumented_unsafe_blocks)]
 
+mod animation;
 #[cfg(feature = "cli")]
 #[doc(hidden)]
 pub mod cli;
@@ -88,9 +91,9 @@ pub use glam;
 pub use self::window::SurfaceKind;
 pub use self::{
     ecs::{
-        Action, Actions, Anchor, Camera, Clock, Cycle, DrawLists, FrameBuffer, Framing, GlobalTransform,
-        LocalMatrix, Mesh, Motion, Objects, Orbit, Overlay, Presenter, Projection, Reveal, SceneBounds,
-        SceneSettings, Screen, Survey, Tally, Transform, Viewport,
+        Action, Actions, Anchor, Animation, Camera, Clock, Cycle, DrawLists, FrameBuffer, Framing,
+        GlobalTransform, LocalMatrix, Mesh, Motion, Objects, Orbit, Overlay, Playing, Presenter, Projection,
+        Reveal, SceneBounds, SceneSettings, Screen, Skeleton, Survey, Tally, Transform, Viewport,
     },
     engine::Engine,
     error::{Error, ErrorKind, Result},

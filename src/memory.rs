@@ -109,6 +109,12 @@ impl Budget {
         if std::mem::take(&mut self.refused) { error.with_kind(ErrorKind::Memory) } else { error }
     }
 
+    /// How much more can be claimed, for a decoder that counts its own.
+    #[cfg(feature = "fbx")]
+    pub fn room(&self) -> u64 {
+        self.limit.min(available()).saturating_sub(self.kept + self.scratch)
+    }
+
     pub fn kept(&self) -> u64 {
         self.kept
     }

@@ -40,6 +40,7 @@ impl Bench {
     pub fn run(self, common: &Common) -> Result<()> {
         let mut drafting = common.clone();
         drafting.quality = common.quality.or(Some(crate::Quality::Draft));
+        drafting.plays = true;
         let mut engine = drafting.engine(self.file.as_deref())?;
         if self.paced {
             let mut frames = (0..).zip(std::io::stdin().lines().map_while(Result::ok));

@@ -76,6 +76,12 @@ pub struct Common {
     /// The build plate of a slicer project: a number, or all [default: the first]
     #[arg(long, global = true, value_name = "N", value_parser = plate)]
     plate: Option<Plate>,
+    /// The animation that models play, by its name or its number from 0, or all [default: a model on its own
+    /// plays its first whenever time passes]
+    #[arg(long, global = true, value_name = "NAME")]
+    pub animation: Option<String>,
+    #[arg(skip)]
+    pub plays: bool,
     /// One of a glTF model's sets of materials, by its name or its number from 0
     #[arg(long, global = true, value_name = "NAME")]
     variant: Option<String>,
@@ -196,6 +202,8 @@ impl Common {
             plate: self.plate.unwrap_or_default(),
             crease: self.crease,
             variant: self.variant.clone(),
+            animation: self.animation.clone(),
+            plays: self.plays,
             file_lights: self.file_lights,
             file_camera: self.camera.camera.clone(),
             memory: self.memory().filter(|&bytes| bytes > limits::MEMORY),

@@ -35,19 +35,24 @@ impl Info {
         for_each_scene(&mut engine, common, |engine, name| {
             systems::transform(&mut engine.world);
             let tree = Branch::of_scene(&mut engine.world, name);
-            let Contents { reliefs, plates, cameras, variants } = engine.world.resource();
+            let Contents { reliefs, plates, cameras, variants, animations } = engine.world.resource();
             if self.json {
                 let mut object = json!(tree);
                 object["scene"] = name.into();
                 object["grids"] = reliefs.iter().map(grid_json).collect();
                 object["plates"] = json!(plates);
+                object["animations"] = animations
+                    .iter()
+                    .map(|(name, seconds)| json!({ "name": name, "seconds": seconds }))
+                    .collect();
                 object["cameras"] = json!(cameras);
                 object["variants"] = json!(variants);
                 return print(object);
             }
             print(tree)?;
             plates.iter().try_for_each(|plate| print(plate_text(plate)))?;
-            for (kind, names) in [("camera", cameras), ("variant", variants)] {
+            let clips = &animations.iter().map(|(name, seconds)| format!("{name}, {seconds:.2} s")).collect();
+            for (kind, names) in [("animation", clips), ("camera", cameras), ("variant", variants)] {
                 names
                     .iter()
                     .enumerate()

@@ -13,7 +13,8 @@ use crate::{
     Error, Result,
     error::complain,
     jobs::{
-        Convention, FileFormat, Folder, Frames, Job, Measurements, Outcome, Reference, SheetView, Status,
+        Convention, FileFormat, Folder, Frames, Job, Measurements, Numbered, Outcome, Reference, SheetView,
+        Status,
     },
 };
 
@@ -23,6 +24,7 @@ use crate::{
   rastrum render model.glb --views front,top,right,iso -o sheet.png
   rastrum render models/ -o thumbnails/ --report report.json
   rastrum render model.obj --turntable 36 -o model.gif
+  rastrum render fox.glb --animation Run -o run.gif
   rastrum render scene.ron --poses poses.json -o dataset/")]
 pub struct Render {
     /// A scene file or a model; or several models, or folders of them
@@ -66,9 +68,9 @@ struct FrameArguments {
     /// This many frames of one full turn
     #[arg(long, value_name = "N", group = "many", value_parser = clap::value_parser!(u32).range(1..))]
     turntable: Option<u32>,
-    /// The scene's own motion for this long, from --time
+    /// The scene's own motion for this long, from --time [default: the length of its animation]
     #[arg(long, value_name = "SECONDS", group = "many", value_parser = positive)]
-    duration: Option<f32>,
+    duration: Option<Option<f32>>,
     /// A frame for each camera in a JSON file, such as NeRF's transforms.json
     #[arg(long, value_name = "POSES.json", group = "many")]
     poses: Option<PathBuf>,
@@ -173,6 +175,13 @@ impl Render {
     fn job(&self, common: &Common) -> Job {
         let FrameArguments { turntable, duration, ref poses, convention, fps, ref frames } = self.frames;
         let poses = poses.clone().map(|path| Frames::Poses { path, convention });
+        let wants_frames = self
+            .format
+            .or(self.output.as_deref().and_then(FileFormat::of))
+            .is_some_and(|format| !format.holds_stills())
+            || self.output.as_deref().is_some_and(|output| Numbered::new(output).is_some());
+        let duration = duration.or((common.animation.is_some() && wants_frames).then_some(None));
+        let span = duration.map(|seconds| seconds.map_or(Frames::Clip, Frames::Duration));
         let view = |&(label, (azimuth, elevation)): &(&str, _)| SheetView {
             label: label.into(),
             azimuth,
@@ -184,7 +193,7 @@ impl Render {
             format: self.format,
             jpeg_quality: self.jpeg_quality,
             views: self.views.iter().map(view).collect(),
-            frames: turntable.map(Frames::Turntable).or(duration.map(Frames::Duration)).or(poses),
+            frames: turntable.map(Frames::Turntable).or(poses).or(span),
             frame_rate: fps,
             range: frames.clone(),
             measurements: Measurements {

@@ -34,6 +34,8 @@ pub enum Action {
     Reseed,
     /// Switches between perspective and orthographic.
     ToggleProjection,
+    /// Has each model play its next clip, and after its last none.
+    NextClip,
     /// Stops or restarts the clock.
     TogglePause,
     /// Shows or hides the list of keys and scenes.

@@ -13,6 +13,7 @@ mod motion;
 mod objects;
 mod projection;
 mod resources;
+mod skeleton;
 mod survey;
 
 pub use action::{Action, Actions};
@@ -28,4 +29,5 @@ pub use resources::{
     Clock, DrawEntry, DrawLists, FrameBuffer, Overlay, PARALLEL_FROM, Presenter, Rasterizer, Refinement,
     SceneBounds, SceneSettings, Screen, Viewport,
 };
+pub use skeleton::{Animation, CameraMount, Deformed, Playing, Skeleton, longest_period};
 pub use survey::Survey;

@@ -30,7 +30,8 @@ impl Geometry {
             }));
         }
         spacings.sort_unstable_by(f32::total_cmp);
-        spacings.get(spacings.len() / 2).copied().filter(|spacing| spacing.is_normal())
+        // Points at a meshlet's border miss some neighbours, so the median would be too far.
+        spacings.get(spacings.len() / 3).copied().filter(|spacing| spacing.is_normal())
     }
 
     /// The box around it without its far strays.

@@ -10,7 +10,7 @@ use super::{
         MAX_TRIANGLES, MAX_VERTICES, REPEATED_EDGES, RareAttributes, VertexSet, pack_color, pack_normal,
     },
 };
-use crate::simd::{FloatLanes, IntLanes, LANES};
+use crate::simd::{FloatLanes, IntLanes, LANES, *};
 
 /// Sixteen times a cluster's number, plus a lane.
 pub type MeshletIndex = u32;
@@ -61,7 +61,7 @@ pub struct Cluster {
     colors: Vec<[IntLanes; 2]>,
     triangles: Vec<IntLanes>,
     sources: Vec<IntLanes>,
-    rare: RareAttributes,
+    pub(super) rare: RareAttributes,
 }
 
 impl Cluster {
@@ -138,22 +138,42 @@ impl Cluster {
 
     /// Fits each meshlet's box and normal cone to its positions.
     pub(super) fn fit_bounds(&mut self) {
-        self.bounds = Bounds::EMPTY;
+        dispatch!(SimdLevel::default().level, simd => self.fit_boxes(simd));
         for lane in 0..self.len {
             let meshlet = self.meshlet(lane);
-            let points = meshlet.points();
-            let bounds = Bounds::around(points[..meshlet.positions.len() * LANES].iter().copied());
+            let half_size = Vec3::from(self.half_sizes.each_ref().map(|axis| axis.0[lane]));
             let (axis, sine) = normal_cone(
                 &bytemuck::cast_slice(meshlet.triangles)[..meshlet.triangle_count],
-                &points,
-                bounds,
+                &meshlet.points(),
+                half_size,
             );
-            for k in 0..3 {
-                self.centers[k].0[lane] = bounds.center()[k];
-                self.half_sizes[k].0[lane] = bounds.half_size()[k];
-                self.cone_axes[k].0[lane] = axis[k];
-            }
+            (0..3).for_each(|k| self.cone_axes[k].0[lane] = axis[k]);
             self.cone_sines.0[lane] = sine;
+        }
+    }
+
+    /// Fits the boxes alone, and opens the cones. In each frame, those cost more than they save.
+    #[inline(always)]
+    pub(super) fn fit_boxes<S: Simd>(&mut self, simd: S) {
+        self.bounds = Bounds::EMPTY;
+        self.cone_sines = FloatLanes([2.0; LANES]);
+        for (lane, Ranges { vertices: (first, end), .. }) in self.ranges[..self.len].iter().enumerate() {
+            let mut bounds = Bounds::EMPTY;
+            for axis in 0..3 {
+                let mut low = floats(simd, f32::INFINITY);
+                let mut high = -low;
+                for positions in &self.positions[usize::from(*first)..usize::from(*end)] {
+                    low = low.min(positions[axis].load(simd));
+                    high = high.max(positions[axis].load(simd));
+                }
+                // Adding 0 turns -0 into 0, between which platforms choose differently.
+                bounds.min[axis] = low.reduce_min() + 0.0;
+                bounds.max[axis] = high.reduce_max() + 0.0;
+            }
+            for axis in 0..3 {
+                self.centers[axis].0[lane] = bounds.center()[axis];
+                self.half_sizes[axis].0[lane] = bounds.half_size()[axis];
+            }
             self.bounds = self.bounds.union(bounds);
         }
     }
@@ -209,9 +229,9 @@ impl Cluster {
     }
 }
 
-fn normal_cone(triangles: &[i32], points: &[Vec3; MAX_VERTICES], bounds: Bounds) -> (Vec3, f32) {
+fn normal_cone(triangles: &[i32], points: &[Vec3; MAX_VERTICES], half_size: Vec3) -> (Vec3, f32) {
     // Edges are scaled to about 1, so that no product overflows or vanishes.
-    let scale = bounds.half_size().max_element().recip();
+    let scale = half_size.max_element().recip();
     let mut normals = [Vec3::ZERO; MAX_TRIANGLES];
     for (normal, word) in normals.iter_mut().zip(triangles) {
         let [a, b, c, _] = word.to_le_bytes().map(|slot| points[usize::from(slot) % MAX_VERTICES]);

@@ -51,15 +51,33 @@ impl Geometry {
             }
             cluster.fit_bounds();
         });
+        self.note_change();
+        self.has_normals |= normals.is_some();
+        // They no longer lie in the surface, and derivatives take their place.
+        self.has_tangents = false;
+        Ok(())
+    }
+
+    /// Brings what follows from the vertices up to date, once the clusters are.
+    pub(super) fn note_change(&mut self) {
         self.bounds =
             self.clusters.iter().fold(Bounds::EMPTY, |bounds, cluster| bounds.union(cluster.bounds));
         self.radius.take();
         self.bulk.take();
-        self.has_normals |= normals.is_some();
-        // They no longer lie in the surface, and derivatives take their place.
-        self.has_tangents = false;
         self.id = new_id();
-        Ok(())
+    }
+
+    /// How the normals that [`Geometry::set_vertices`] makes would change, if each vertex moved by its offset.
+    pub(crate) fn normal_offsets(&self, offsets: &[Vec3]) -> Vec<Vec3> {
+        let rest = self.positions();
+        let moved: Vec<Vec3> = rest.iter().zip(offsets).map(|(position, offset)| position + offset).collect();
+        let pairs = self.smooth_normals(&moved).into_iter().zip(self.smooth_normals(&rest));
+        pairs.map(|(after, before)| after.normalize_or_zero() - before.normalize_or_zero()).collect()
+    }
+
+    /// For each vertex that packing added, the one that it was split from.
+    pub(crate) fn split_vertices(&self) -> &[u32] {
+        &self.split_from
     }
 
     fn check(&self, name: &str, values: &[Vec3]) -> crate::Result<()> {

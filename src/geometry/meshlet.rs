@@ -126,9 +126,23 @@ pub(super) fn pack_normal(normal: Vec3) -> i32 {
     point.x << 16 | point.y & 0xffff
 }
 
+/// [`pack_normal`] for sixteen directions.
+#[inline(always)]
+pub(super) fn pack_directions<S: Simd>(directions: Vec3x16<S>) -> Ints<S> {
+    let Vec3x16 { x, y, z } = directions;
+    let scale = 32767.0 / (x.abs() + y.abs() + z.abs());
+    let is_sound = (x * scale).is_finite() & (y * scale).is_finite();
+    let zero = floats(x.simd, 0.0);
+    let (x, y) = (is_sound.select(x * scale, zero), is_sound.select(y * scale, zero));
+    let is_folded = z.simd_lt(0.0);
+    let across = is_folded.select((32767.0 - y.abs()).copysign(x), x);
+    let up = is_folded.select((32767.0 - x.abs()).copysign(y), y);
+    across.round_small() << 16 | up.round_small() & 0xffff
+}
+
 /// Undoes [`pack_normal`], but for the length.
 #[inline(always)]
-fn unpack_directions<S: Simd>(words: Ints<S>) -> Vec3x16<S> {
+pub(super) fn unpack_directions<S: Simd>(words: Ints<S>) -> Vec3x16<S> {
     let (x, y): (Floats<S>, Floats<S>) = ((words >> 16).to_float(), (words << 16 >> 16).to_float());
     let z = 32767.0 - x.abs() - y.abs();
     let fold = (-z).max(0.0);

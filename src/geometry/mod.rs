@@ -9,6 +9,8 @@ mod cloud;
 mod cluster;
 mod creases;
 mod deform;
+mod deformation;
+mod deformer;
 mod facets;
 mod grow;
 mod inside;
@@ -32,6 +34,8 @@ mod weld;
 
 pub use bounds::Bounds;
 pub use cluster::{Cluster, MeshletIndex};
+pub use deformation::{Deformation, MorphTarget};
+pub use deformer::{Deformer, JointRows, joint_rows};
 pub use inside::{Inside, Polygon};
 pub use lettering::{Align, Lettering};
 pub use mesh::{Topology, TriangleMesh, Vertex};

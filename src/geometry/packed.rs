@@ -177,24 +177,30 @@ impl Geometry {
         packets.flat_map(vertices_of)
     }
 
-    /// The highest value of `plane · (x, y, z, 1)` over the vertices that `counts` accepts, or `least`
-    /// if that is higher.
-    pub(super) fn reach(&self, plane: Vec4, least: f32, counts: impl Fn(Vec3) -> bool) -> f32 {
+    /// The highest value of `plane · (x, y, z, 1)` over the vertices that `counts` accepts, and that
+    /// vertex, if it is above `least`.
+    pub(super) fn farthest(
+        &self,
+        plane: Vec4,
+        mut least: f32,
+        counts: impl Fn(Vec3) -> bool,
+    ) -> Option<(f32, Vec3)> {
         // Starting with the most promising cluster lets the boxes rule out nearly all the others.
         let promise = |cluster: &&Cluster| super::partition::sortable(cluster.bounds.reach(plane));
-        let clusters = self.clusters.iter().max_by_key(promise).into_iter().chain(&self.clusters);
-        clusters.fold(least, |best, cluster| {
-            if cluster.bounds.reach(plane) <= best {
-                return best;
+        let mut best = None;
+        for cluster in self.clusters.iter().max_by_key(promise).into_iter().chain(&self.clusters) {
+            if cluster.bounds.reach(plane) <= least {
+                continue;
             }
-            cluster
-                .positions
-                .iter()
-                .flat_map(vertices_of)
-                .filter(|&vertex| counts(vertex))
-                .map(|vertex| plane.dot(vertex.extend(1.0)))
-                .fold(best, f32::max)
-        })
+            for vertex in cluster.positions.iter().flat_map(vertices_of) {
+                let reach = plane.dot(vertex.extend(1.0));
+                if reach > least && counts(vertex) {
+                    least = reach;
+                    best = Some((reach, vertex));
+                }
+            }
+        }
+        best
     }
 }
 

@@ -28,9 +28,14 @@ pub struct Subject<'a> {
 }
 
 impl<'a> Subject<'a> {
-    pub fn new(meshes: &'a [(&'a Geometry, Affine3A)]) -> Self {
+    /// With no part of it taken for a stray.
+    pub fn whole(meshes: &'a [(&'a Geometry, Affine3A)]) -> Self {
         let boxes = meshes.iter().map(|(geometry, place)| geometry.bounds().transformed(place));
-        let mut subject = Self { meshes, fence: None, bounds: boxes.fold(Bounds::EMPTY, Bounds::union) };
+        Self { meshes, fence: None, bounds: boxes.fold(Bounds::EMPTY, Bounds::union) }
+    }
+
+    pub fn new(meshes: &'a [(&'a Geometry, Affine3A)]) -> Self {
+        let mut subject = Self::whole(meshes);
         let count: usize = meshes.iter().map(|(geometry, _)| geometry.triangle_count()).sum();
         let bulk = subject.bulk(count);
         let fences = FENCES.map(|diagonals| bulk.grown(diagonals * bulk.diagonal()));
@@ -49,12 +54,18 @@ impl<'a> Subject<'a> {
 
     /// How far the farthest vertex lies from `center` along `along`, in multiples of its length.
     pub fn reach(&self, center: Vec3, along: Vec3) -> f32 {
-        self.meshes.iter().fold(f32::MIN, |best, (geometry, place)| {
+        self.farthest(center, along).0
+    }
+
+    /// The same, with that vertex in the world.
+    pub fn farthest(&self, center: Vec3, along: Vec3) -> (f32, Vec3) {
+        self.meshes.iter().fold((f32::MIN, center), |best, (geometry, place)| {
             let plane = Mat4::from(*place).transpose() * along.extend(-along.dot(center));
-            match geometry.bounds().reach(plane) > best {
-                true => geometry.reach(plane, best, |vertex| self.holds(place, vertex)),
-                false => best,
+            if geometry.bounds().reach(plane) <= best.0 {
+                return best;
             }
+            let own = geometry.farthest(plane, best.0, |vertex| self.holds(place, vertex));
+            own.map_or(best, |(reach, vertex)| (reach, place.transform_point3(vertex)))
         })
     }
 

@@ -7,17 +7,19 @@ use super::mesh::{Topology, TriangleMesh};
 
 impl TriangleMesh {
     /// Makes tangents, splitting the vertices whose triangles disagree. It needs normals and
-    /// texture coordinates, and does nothing without them.
-    pub fn fill_tangents(&mut self) {
+    /// texture coordinates, and does nothing without them. Returns, for each vertex that it adds, the one
+    /// that it was split from.
+    pub fn fill_tangents(&mut self) -> Vec<u32> {
+        let mut split_from = Vec::new();
         if self.topology != Topology::Triangles || self.uvs.is_empty() || self.normals.is_empty() {
-            return;
+            return split_from;
         }
         let mut corners =
             Corners { mesh: self, tangents: vec![Vec4::new(1.0, 0.0, 0.0, 1.0); 3 * self.triangles.len()] };
         let is_finite = self.positions.iter().chain(&self.normals).all(|vector| vector.is_finite())
             && self.uvs.iter().all(|uv| uv.is_finite());
         if !is_finite || bevy_mikktspace::generate_tangents(&mut corners).is_err() {
-            return;
+            return split_from;
         }
         let tangents = corners.tangents;
         self.tangents = vec![Vec4::ZERO; self.positions.len()];
@@ -25,13 +27,15 @@ impl TriangleMesh {
         for (corner, tangent) in tangents.into_iter().enumerate() {
             let mut index = self.triangles.as_flattened()[corner];
             if ![Vec4::ZERO, tangent].contains(&self.tangents[index as usize]) {
-                index = *copies
-                    .entry((index, tangent.to_array().map(f32::to_bits)))
-                    .or_insert_with(|| self.copy_vertex(index));
+                index = *copies.entry((index, tangent.to_array().map(f32::to_bits))).or_insert_with(|| {
+                    split_from.push(index);
+                    self.copy_vertex(index)
+                });
             }
             self.tangents[index as usize] = tangent;
             self.triangles.as_flattened_mut()[corner] = index;
         }
+        split_from
     }
 }
 

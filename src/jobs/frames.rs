@@ -11,7 +11,7 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ecs::{Camera, Clock, Viewport},
+    ecs::{Camera, Clock, Viewport, longest_period},
     engine::Engine,
     load::Loader,
     output::FrameSource,
@@ -32,7 +32,8 @@ pub struct Shots<'a> {
 }
 
 enum Plan {
-    Turntable(usize, Camera),
+    /// The number of frames, the first one's camera, and the seconds between two.
+    Turntable(usize, Camera, f64),
     /// The number of frames, and how many there are a second.
     Motion(usize, f64),
     Poses(Poses),
@@ -50,15 +51,27 @@ impl<'a> Shots<'a> {
         systems::transform(&mut engine.world);
         let plan = match &job.frames {
             Some(Frames::Turntable(count)) => {
-                Plan::Turntable(*count as usize, engine.world.resource::<Camera>().clone())
+                let step = if job.scene.animation.is_some() { job.frame_rate.recip() } else { 0.0 };
+                Plan::Turntable(*count as usize, engine.world.resource::<Camera>().clone(), step)
             }
             Some(Frames::Poses { path, convention }) => {
                 let poses = Poses::read(path, *convention, job.size, &engine.world, loader);
                 std::mem::take(&mut loader.warnings).into_iter().for_each(|warning| outcome.warn(warning));
                 Plan::Poses(poses.map_err(|error| loader.budget.classify(error))?)
             }
-            Some(Frames::Duration(seconds)) => {
-                Plan::Motion(((f64::from(*seconds) * job.frame_rate).round() as usize).max(1), job.frame_rate)
+            Some(frames) => {
+                let seconds = if let Frames::Duration(seconds) = frames {
+                    *seconds
+                } else {
+                    longest_period(&mut engine.world)
+                };
+                if !engine.is_moving() {
+                    outcome.warn(Error::in_file(
+                        Path::new(&outcome.file),
+                        "nothing in it moves, so all frames are alike; try --turntable",
+                    ));
+                }
+                Plan::Motion(((f64::from(seconds) * job.frame_rate).round() as usize).max(1), job.frame_rate)
             }
             None => Plan::Motion(1, job.frame_rate),
         };
@@ -86,7 +99,8 @@ impl<'a> Shots<'a> {
         let world = &mut self.engine.world;
         let mut seconds = self.start;
         match &self.plan {
-            Plan::Turntable(count, first) => {
+            Plan::Turntable(count, first, step) => {
+                seconds += frame as f64 * step;
                 world.insert_resource(first.clone());
                 world.resource_mut::<Camera>().orbit(Vec2::X * -360.0 * frame as f32 / *count as f32);
             }
@@ -119,7 +133,7 @@ impl<'a> Shots<'a> {
 impl FrameSource for Shots<'_> {
     fn count(&self) -> usize {
         match &self.plan {
-            Plan::Turntable(count, _) | Plan::Motion(count, _) => *count,
+            Plan::Turntable(count, ..) | Plan::Motion(count, _) => *count,
             Plan::Poses(poses) => poses.cameras.len(),
         }
     }

@@ -62,6 +62,8 @@ pub enum Frames {
     Turntable(u32),
     /// The scene's own motion, for this many seconds.
     Duration(f32),
+    /// The same, for as long as its longest clip plays.
+    Clip,
     /// One for each camera in a JSON file, such as NeRF's `transforms.json`.
     Poses {
         /// The file.
@@ -148,6 +150,7 @@ impl Job {
         let mut options = self.scene.clone();
         options.tone_map = options.tone_map.or((format == FileFormat::Exr).then_some(ToneMap::None));
         options.quality = options.quality.or(self.has_poses().then_some(Quality::Draft));
+        options.plays |= self.time != 0.0 || matches!(self.frames, Some(Frames::Duration(_) | Frames::Clip));
         options.camera.all_around |= matches!(self.frames, Some(Frames::Turntable(_)));
         options.camera.orthographic =
             options.camera.orthographic.or((!self.views.is_empty()).then_some(true));

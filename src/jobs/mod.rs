@@ -29,6 +29,8 @@ mod sheet;
 mod stamps;
 mod structure;
 
+#[cfg(feature = "cli")]
+pub(crate) use self::names::Numbered;
 pub use self::{
     folder::Folder,
     job::{Convention, Frames, Job, Measurements, Reference, SheetView},

@@ -1,8 +1,8 @@
 //! Hands a file to the parser of its format.
 
 use super::{
-    Format, Loader, MeshOptions, Model, Part, Source, choice::choose, gltf, grid, model, obj, ply, stl,
-    threemf, tri,
+    Format, Loader, MeshOptions, Model, Source, choice::choose, gltf, grid, model, obj, ply, stl, threemf,
+    tri,
 };
 use crate::{Error, Result};
 
@@ -19,6 +19,10 @@ fn parse(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<M
         Format::Stl => stl::load(source, loader, options),
         Format::Ply => ply::load(source, loader, options),
         Format::Gltf => gltf::load(source, loader, options),
+        #[cfg(feature = "fbx")]
+        Format::Fbx => super::fbx::load(source, loader, options),
+        #[cfg(not(feature = "fbx"))]
+        Format::Fbx => Err(source.error("this build of Rastrum lacks the feature `fbx`")),
         Format::ThreeMf => threemf::load(source, loader, options),
         Format::Tri => tri::load(source, loader, options),
         Format::Grid => grid::load(source, loader, options),
@@ -27,8 +31,16 @@ fn parse(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<M
         choose(model.variants.iter().map(String::as_str), wanted, "variant")
             .map_err(|cause| Error::in_file(&path, cause))?;
     }
-    model.parts.retain(Part::is_visible);
+    // A clip may well grow a part from nothing.
+    let is_animated = model.rig.as_ref().is_some_and(|rig| !rig.clips.is_empty());
+    model.parts.retain(|part| part.is_visible() || is_animated && part.geometry.triangle_count() > 0);
     model::check_entities(model.parts.len()).map_err(|cause| Error::in_file(&path, cause))?;
+    if model.lacks_its_clips && !options.stays_at_rest {
+        loader.warn(Error::in_file(
+            &path,
+            "its animations are left out: its nodes are nested too deeply, or lie too far from the origin",
+        ));
+    }
     if model.parts.is_empty() {
         return Err(Error::in_file(&path, "there is nothing to draw in it"));
     }

@@ -13,6 +13,7 @@ pub const FILES: &[(&str, &[u8])] = files![
     "assets/cat.jpg",
     "assets/dodecahedron.tri",
     "assets/duck.tri",
+    "assets/figure.glb",
     "assets/island.topo",
     "assets/jacksboro.tif",
     "assets/pinwheel.tri",

@@ -11,17 +11,19 @@ pub enum Format {
     Stl,
     Ply,
     Gltf,
+    Fbx,
     ThreeMf,
     Tri,
     Grid,
 }
 
-const EXTENSIONS: [(&str, Format); 13] = [
+const EXTENSIONS: [(&str, Format); 14] = [
     ("obj", Format::Obj),
     ("stl", Format::Stl),
     ("ply", Format::Ply),
     ("gltf", Format::Gltf),
     ("glb", Format::Gltf),
+    ("fbx", Format::Fbx),
     ("3mf", Format::ThreeMf),
     ("tri", Format::Tri),
     ("tif", Format::Grid),
@@ -33,12 +35,13 @@ const EXTENSIONS: [(&str, Format); 13] = [
 ];
 
 /// Extensions of other formats of models, which a folder job reports.
-const UNSUPPORTED: &str = "3dm 3ds abc amf blend brep c4d dae drc dwg dxf e57 f3d fbx fcstd ifc iges igs ipt jt \
+const UNSUPPORTED: &str = "3dm 3ds abc amf blend brep c4d dae drc dwg dxf e57 f3d fcstd ifc iges igs ipt jt \
     ksplat las laz lwo ma max mb md2 md3 md5mesh off pcd prt pts scad skp sldasm sldprt splat spz step stp stpz \
     usd usda usdc usdz vox vrm vrml vtk vtp vtu wrl x3d x3db x_t xyz";
 
 /// How some files start, what they are, and the format that may start so.
-const SIGNATURES: [(&[u8], &str, Option<Format>); 10] = [
+const SIGNATURES: [(&[u8], &str, Option<Format>); 11] = [
+    (b"Kaydara FBX Binary", "an FBX file; rename it to .fbx", Some(Format::Fbx)),
     (b"glTF\x02", "a GLB file; rename it to .glb", Some(Format::Gltf)),
     (b"ply\n", "a PLY file; rename it to .ply", Some(Format::Ply)),
     (b"ply\r", "a PLY file; rename it to .ply", Some(Format::Ply)),

@@ -6,10 +6,15 @@
 mod any;
 pub mod built_in;
 mod choice;
+mod decoder;
+mod deformable;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod fixture;
 mod format;
 mod gltf;
 mod grid;
+mod ktx2;
 mod loader;
 mod model;
 mod obj;

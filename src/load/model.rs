@@ -10,6 +10,7 @@ use super::{
     fixture::{Fixture, Frustum},
 };
 use crate::{
+    animation::{Binding, Clip, Pose, Rig, Trs},
     geometry::{Bounds, Geometry, Topology, TriangleMesh},
     limits,
     memory::{Budget, cost},
@@ -90,6 +91,10 @@ pub struct Model {
     pub cameras: Vec<Fixture<Frustum>>,
     /// The names of its sets of materials.
     pub variants: Vec<String>,
+    /// If it has clips or skins. Its nodes are [`Model::nodes`].
+    pub rig: Option<Arc<Rig>>,
+    /// Whether it had clips, which went with its tree.
+    pub lacks_its_clips: bool,
 }
 
 /// A node of a file's tree, other than a mesh with nothing below it.
@@ -97,6 +102,8 @@ pub struct TreeNode {
     pub name: Arc<str>,
     pub parent: Option<usize>,
     pub parent_from_node: Affine3A,
+    /// The same in the parts that a clip can replace.
+    pub rest: Trs,
 }
 
 /// One mesh with one material, in one place.
@@ -117,6 +124,8 @@ pub struct Part {
     pub model_from_part: Affine3A,
     /// Which of [`Model::nodes`] it hangs from, and its matrix to that.
     pub node: Option<(usize, Affine3A)>,
+    /// How its vertices follow [`Model::rig`]. Its geometry is their rest pose.
+    pub binding: Option<Binding>,
 }
 
 impl Model {
@@ -134,9 +143,9 @@ impl Model {
         Self { parts: placed.into_iter().map(rebased).collect(), origin, ..Self::default() }
     }
 
-    /// Gives it a tree. If that is too deep for entities, or would cost precision as matrices of `f32`,
-    /// the parts stay where they are without it.
-    pub(super) fn with_tree(mut self, mut nodes: Vec<TreeNode>) -> Self {
+    /// Gives it a tree, with the morph `weights` at rest and the `clips` that move both. If that is too deep
+    /// for entities, or would cost precision as matrices of `f32`, the parts stay where they are without it.
+    pub(super) fn with_tree(mut self, mut nodes: Vec<TreeNode>, weights: Vec<f32>, clips: Vec<Clip>) -> Self {
         let mut placed: Vec<(Affine3A, usize)> = Vec::with_capacity(nodes.len());
         for node in &mut nodes {
             if node.parent.is_none() {
@@ -155,8 +164,15 @@ impl Model {
             wanted.min.abs_diff_eq(found.min, slack) && wanted.max.abs_diff_eq(found.max, slack)
         };
         if placed.iter().all(|&(_, depth)| depth <= limits::NESTING) && self.parts.iter().all(stays) {
+            if !clips.is_empty() || self.parts.iter().any(|part| part.binding.is_some()) {
+                let rest = Pose { nodes: nodes.iter().map(|node| node.rest).collect(), weights };
+                self.rig =
+                    Some(Arc::new(Rig::new(nodes.iter().map(|node| node.parent).collect(), rest, clips)));
+            }
             self.nodes = nodes;
         } else {
+            self.lacks_its_clips = !clips.is_empty();
+            self.parts.iter_mut().for_each(|part| part.binding = None);
             self.parts.iter_mut().for_each(|part| part.node = None);
             self.lights.iter_mut().for_each(|light| light.node = None);
             self.cameras.iter_mut().for_each(|camera| camera.node = None);
@@ -167,7 +183,7 @@ impl Model {
     /// The box around its parts.
     pub fn bounds(&self) -> Bounds {
         let boxes = self.parts.iter().map(|part| part.geometry.bounds().transformed(&part.model_from_part));
-        boxes.fold(Bounds::EMPTY, Bounds::union)
+        boxes.filter(Bounds::is_finite).fold(Bounds::EMPTY, Bounds::union)
     }
 
     /// About how strongly its own lights light it.
@@ -232,6 +248,7 @@ impl Part {
             material,
             model_from_part: Affine3A::IDENTITY,
             node: None,
+            binding: None,
         }
     }
 }

@@ -44,6 +44,8 @@ pub struct MeshOptions {
     pub plate: Plate,
     /// The name or the number of a set of materials.
     pub variant: Option<String>,
+    /// Whether no clip is meant to play, so that their faults need no warning.
+    pub stays_at_rest: bool,
     /// Whether a 3MF file is brought from its own unit to millimetres.
     pub millimetres: bool,
     pub relief: ReliefOptions,

@@ -5,7 +5,7 @@ use std::io::Cursor;
 use glam::{UVec2, Vec4};
 use image::{ColorType, DynamicImage, ImageDecoder, ImageFormat, ImageReader, RgbaImage};
 
-use super::Source;
+use super::{Source, ktx2};
 use crate::{
     Result, limits,
     texture::{ColorSpace, Texture},
@@ -30,6 +30,12 @@ pub struct Header {
 }
 
 pub fn header(source: &Source) -> Result<Header> {
+    if let Some((size, unpacked)) = ktx2::header(&source.bytes) {
+        check_size(source, size)?;
+        let scratch_bytes =
+            unpacked.saturating_add(source.bytes.len() as u64 + 8 * size.as_u64vec2().element_product());
+        return Ok(Header { size, scratch_bytes });
+    }
     let decoder = decoder(source)?;
     let size = UVec2::from(decoder.dimensions());
     // The decoder's own buffer and its result, or else that result and its copy with four channels.
@@ -39,6 +45,10 @@ pub fn header(source: &Source) -> Result<Header> {
 
 /// Decodes a picture by its contents, whatever its name says.
 pub fn decode(source: &Source) -> Result<DynamicImage> {
+    if let Some((size, _)) = ktx2::header(&source.bytes) {
+        check_size(source, size)?;
+        return ktx2::decode(source, size);
+    }
     DynamicImage::from_decoder(decoder(source)?).map_err(|cause| source.error(cause))
 }
 
@@ -47,21 +57,24 @@ fn decoder(source: &Source) -> Result<impl ImageDecoder> {
     // TGA is the one format with no signature.
     let format = image::guess_format(&source.bytes).ok().filter(ImageFormat::reading_enabled);
     let Some(format) = format.or((source.extension() == "tga").then_some(ImageFormat::Tga)) else {
-        return Err(
-            source.error("not a PNG, JPEG, TIFF, TGA, BMP, WebP, OpenEXR or Radiance picture; convert it")
-        );
+        return Err(source
+            .error("not a PNG, JPEG, TIFF, TGA, BMP, WebP, KTX2, OpenEXR or Radiance picture; convert it"));
     };
     reader.set_format(format);
     reader.no_limits();
     let decoder = reader.into_decoder().map_err(|cause| source.error(cause))?;
-    let (width, height) = decoder.dimensions();
+    check_size(source, decoder.dimensions().into())?;
+    Ok(decoder)
+}
+
+fn check_size(source: &Source, UVec2 { x: width, y: height }: UVec2) -> Result<()> {
     if width.min(height) == 0 || width.max(height) > limits::TEXTURE_SIDE {
         let limit = limits::TEXTURE_SIDE;
         return Err(source.error(format!(
             "the picture is {width} x {height}; each side must be from 1 to the limit of {limit}"
         )));
     }
-    Ok(decoder)
+    Ok(())
 }
 
 /// A texture with the picture's colours brought into `space`, and then changed by `finish`.

@@ -30,6 +30,7 @@ impl Scene {
             far: frustum.far,
             ..Camera::looking(position, position + ahead * if distance.is_normal() { distance } else { 1.0 })
         };
+        self.mount = Some((node, world_from_camera));
         Ok(())
     }
 }

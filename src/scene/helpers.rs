@@ -4,7 +4,7 @@ use std::{collections::HashMap, sync::Arc};
 
 use glam::{Quat, Vec3};
 
-use super::prepared::{Extras, Node, Scene};
+use super::prepared::{BindingPlan, Extras, Node, Scene};
 use crate::{
     ecs::{Mesh, Transform},
     geometry::{Subject, Topology, TriangleMesh},
@@ -34,14 +34,20 @@ pub fn add_edges(scene: &mut Scene, all: bool) {
         if mesh.0.topology != Topology::Triangles || mesh.0.is_drawing {
             continue;
         }
-        let reveal = scene.nodes[owner].extras.as_ref().and_then(|extras| extras.reveal);
+        let Extras { reveal, binding, .. } =
+            scene.nodes[owner].extras.as_deref().cloned().unwrap_or_default();
         let mut add = |mesh: Mesh, material: Arc<Material>| {
-            let extras = reveal.map(|_| Box::new(Extras { reveal, ..Extras::default() }));
+            let behind = scene.nodes.len() - owner;
+            let binding = binding.clone().map(|plan| BindingPlan { behind: plan.behind + behind, ..plan });
+            let extras = (reveal.is_some() || binding.is_some())
+                .then(|| Box::new(Extras { reveal, binding, ..Extras::default() }));
             scene.add(Node { parent: Some(owner), mesh: Some((mesh, material)), extras, ..Node::default() });
         };
-        // A mesh that is revealed a triangle at a time has no fixed creases.
+        // A mesh that is revealed a triangle at a time has no fixed creases, nor has one that bends.
         if all || reveal.is_some() {
             add(mesh, Arc::new(Material { double_sided: material.double_sided, ..ink.clone() }));
+        } else if binding.is_some() {
+            add(mesh, outline.clone());
         } else {
             let lines = creases.entry(mesh.0.id).or_insert_with(|| Mesh::from(mesh.0.creases(CREASE)));
             add(lines.clone(), crease.clone());

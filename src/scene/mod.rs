@@ -4,6 +4,7 @@
 //! does around a lone model. Only a whole list is spawned, so a faulty scene never replaces a good one.
 
 mod build;
+mod clips;
 mod file_camera;
 mod helpers;
 mod legend;

@@ -6,11 +6,11 @@ use bevy_ecs::prelude::*;
 use glam::{Affine3A, Vec3};
 
 use super::{
-    prepared::{Extras, Node, Scene},
+    prepared::{BindingPlan, Extras, Node, Scene, SkeletonPlan},
     spawn::spawn_nodes,
 };
 use crate::{
-    ecs::{Mesh, ModelPart, SceneSettings},
+    ecs::{Animation, Mesh, ModelPart, SceneSettings},
     load::{Loader, MeshOptions, Model, Part, load_model},
     shade::{LightSource, Material},
 };
@@ -35,6 +35,17 @@ impl Scene {
             None => placed(&part.name, None, part.model_from_part),
         }));
         let parts = first + model.nodes.len()..self.nodes.len();
+        if let Some(rig) = model.rig.clone() {
+            let shift = (offset.as_dvec3() - model.origin).as_vec3();
+            let plan = SkeletonPlan { rig, ahead: first - parent, shift, animation: Animation::default() };
+            self.nodes[parent].extras.get_or_insert_default().skeleton = Some(plan);
+        }
+        for (index, part) in parts.clone().zip(&model.parts) {
+            let Some(binding) = part.binding.clone() else { continue };
+            let mesh_from_skeleton = (Affine3A::from_translation(offset) * part.model_from_part).inverse();
+            self.nodes[index].extras.get_or_insert_default().binding =
+                Some(BindingPlan { binding, behind: index - parent, mesh_from_skeleton });
+        }
         let fixed = |name: &Arc<str>, node: Option<usize>, matrix: Affine3A| {
             placed(name, node, if node.is_some() { Affine3A::IDENTITY } else { matrix })
         };

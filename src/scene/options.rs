@@ -61,6 +61,10 @@ pub struct SceneOptions {
     pub file_lights: Option<f32>,
     /// The name or the number of a set of materials, for a model that is opened on its own.
     pub variant: Option<String>,
+    /// The name or the number of the clip that models play, or `all`.
+    pub animation: Option<String>,
+    /// Whether a model that is opened on its own plays its first clip, if none is named.
+    pub plays: bool,
     /// Added to every seed in the scene.
     pub seed: u64,
     /// Multiplies the heights of a grid that is opened on its own.

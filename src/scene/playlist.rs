@@ -176,6 +176,9 @@ impl Playlist {
             scene.settings.sky.clone_from(&self.sky);
             scene.settings.show_sky = true;
         }
+        if let Some(wanted) = &self.options.animation {
+            scene.play(wanted, 0..scene.nodes.len()).map_err(|cause| Error::in_file(&self.path, cause))?;
+        }
         if let Some(wanted) = &self.options.file_camera {
             scene.look_through(wanted).map_err(|cause| Error::in_file(&self.path, cause))?;
         }

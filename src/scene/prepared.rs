@@ -7,6 +7,7 @@ use bevy_ecs::prelude::*;
 use glam::{Affine3A, DVec3, Mat3, UVec2, Vec3};
 
 use crate::{
+    animation::{Binding, Rig},
     ecs::*,
     geometry::{Bounds, Geometry},
     load::{Axis, Frustum, Model, PlateSummary, Relief},
@@ -25,6 +26,8 @@ pub struct Scene {
     pub space: FileSpace,
     /// The node of each of [`Contents::cameras`], and what it sees.
     pub cameras: Vec<(usize, Frustum)>,
+    /// The node that the camera is fixed to, and its matrix at rest.
+    pub mount: Option<(usize, Affine3A)>,
 }
 
 /// How the file's own coordinates lie in the world, where it may be stood upright and recentred.
@@ -63,6 +66,8 @@ pub struct Contents {
     pub cameras: Vec<String>,
     /// The names of its models' sets of materials.
     pub variants: Vec<String>,
+    /// The name of each of its models' clips, and its length in seconds.
+    pub animations: Vec<(String, f32)>,
 }
 
 impl Contents {
@@ -72,6 +77,10 @@ impl Contents {
         let new: Vec<_> =
             model.variants.iter().filter(|name| !self.variants.contains(name)).cloned().collect();
         self.variants.extend(new);
+        let clips =
+            model.rig.iter().flat_map(|rig| &rig.clips).map(|clip| (clip.name.to_string(), clip.duration));
+        let new: Vec<_> = clips.filter(|clip| !self.animations.contains(clip)).collect();
+        self.animations.extend(new);
     }
 }
 
@@ -98,6 +107,27 @@ pub struct Extras {
     pub digit: Option<Digit>,
     pub unframed: bool,
     pub is_model_node: bool,
+    pub skeleton: Option<SkeletonPlan>,
+    pub binding: Option<BindingPlan>,
+}
+
+/// A [`Skeleton`](crate::Skeleton) to be. Nodes are counted from its own, so that it can be repeated.
+#[derive(Clone)]
+pub struct SkeletonPlan {
+    pub rig: Arc<Rig>,
+    /// How far after its own the rig's first node is.
+    pub ahead: usize,
+    pub shift: Vec3,
+    pub animation: Animation,
+}
+
+/// The same for a mesh that follows one.
+#[derive(Clone)]
+pub struct BindingPlan {
+    pub binding: Binding,
+    /// How far before its own the skeleton's node is.
+    pub behind: usize,
+    pub mesh_from_skeleton: Affine3A,
 }
 
 impl Node {
@@ -177,7 +207,30 @@ impl Scene {
         let sky_map = 5 * u64::from(texels).pow(2);
         let sums =
             u64::from(self.settings.accumulates()) * size.as_u64vec2().element_product() * cost::SUMMED_PIXEL;
-        maps * cost::SHADOW_MAP + (maps + 1) * meshes * cost::DRAW + sky_maps as u64 * sky_map + sums
+        maps * cost::SHADOW_MAP
+            + (maps + 1) * meshes * cost::DRAW
+            + sky_maps as u64 * sky_map
+            + sums
+            + self.posed_bytes()
+    }
+
+    /// Each copy of a model has a pose of its own, and each mesh that follows one has its own vertices.
+    fn posed_bytes(&self) -> u64 {
+        let bytes = |node: &Node| {
+            let extras = node.extras.as_deref()?;
+            let pose = extras.skeleton.as_ref().map_or(0, |plan| 4 * plan.rig.rest.weights.len());
+            let mesh = extras.binding.as_ref().zip(node.mesh.as_ref()).map_or(
+                0,
+                |(BindingPlan { binding, .. }, (mesh, _))| {
+                    mesh.0.triangle_count() * cost::VERTEX as usize
+                        + 48 * binding.joints.len()
+                        + 4 * binding.weights.len()
+                        + cost::MESH as usize
+                },
+            );
+            Some((pose + mesh) as u64)
+        };
+        self.nodes.iter().filter_map(bytes).sum()
     }
 
     /// How many of its meshes show a further view that may be as large as the picture.

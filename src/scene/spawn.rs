@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use bevy_ecs::prelude::*;
 
-use super::prepared::{Node, Scene};
+use super::prepared::{BindingPlan, Node, Scene, SkeletonPlan};
 use crate::ecs::*;
 
 /// Marks the entities at the top of the current scene.
@@ -19,7 +19,7 @@ impl Scene {
             world.despawn(root);
         }
         world.insert_resource(SceneSettings(self.settings));
-        world.insert_resource(self.camera);
+        world.insert_resource(self.camera.clone());
         world.insert_resource(self.space);
         world.insert_resource(self.contents);
         world.remove_resource::<Tally>();
@@ -27,7 +27,20 @@ impl Scene {
         if extras.any(|extras| extras.hits.is_some() || extras.digit.is_some()) {
             world.init_resource::<Tally>();
         }
-        for entity in spawn_nodes(self.nodes, world) {
+        let is_animated = self
+            .nodes
+            .iter()
+            .filter_map(|node| node.extras.as_ref()?.skeleton.as_ref())
+            .any(|plan| plan.animation.playing != Playing::Nothing);
+        let entities = spawn_nodes(self.nodes, world);
+        if let Some((node, world_from_rest)) =
+            self.mount.filter(|_| is_animated && self.camera.framing.is_none())
+        {
+            let mount =
+                CameraMount { camera: self.camera, rest_from_world: world_from_rest.inverse(), last: None };
+            world.entity_mut(entities[node]).insert(mount);
+        }
+        for entity in entities {
             if world.get::<ChildOf>(entity).is_none() {
                 world.entity_mut(entity).insert(SceneRoot);
             }
@@ -38,7 +51,8 @@ impl Scene {
 /// Returns each node's entity.
 pub fn spawn_nodes(nodes: Vec<Node>, world: &mut World) -> Vec<Entity> {
     let mut entities: Vec<Entity> = Vec::with_capacity(nodes.len());
-    for node in nodes {
+    let mut skeletons = Vec::new();
+    for (index, node) in nodes.into_iter().enumerate() {
         let mut entity = match node.mesh {
             Some((mesh, material)) => world.spawn((node.transform, mesh, Arc::unwrap_or_clone(material))),
             None => world.spawn(node.transform),
@@ -56,8 +70,23 @@ pub fn spawn_nodes(nodes: Vec<Node>, world: &mut World) -> Vec<Entity> {
             insert(&mut entity, extras.digit);
             insert(&mut entity, extras.unframed.then_some(Unframed));
             insert(&mut entity, extras.is_model_node.then_some(ModelNode));
+            insert(
+                &mut entity,
+                extras.binding.map(|BindingPlan { binding, behind, mesh_from_skeleton }| Deformed {
+                    skeleton: entities[index - behind],
+                    binding,
+                    mesh_from_skeleton,
+                    palette: Vec::new(),
+                    weights: Vec::new(),
+                }),
+            );
+            skeletons.extend(extras.skeleton.map(|plan| (index, plan)));
         }
         entities.push(entity.id());
+    }
+    for (index, SkeletonPlan { rig, ahead, shift, animation }) in skeletons {
+        let nodes = entities[index + ahead..][..rig.parents.len()].to_vec();
+        world.entity_mut(entities[index]).insert((Skeleton::new(rig, nodes, shift), animation));
     }
     entities
 }

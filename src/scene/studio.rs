@@ -12,7 +12,7 @@ use super::{
     studio_sky::studio_sky,
 };
 use crate::{
-    ecs::{Anchor, Framing, Mesh, Projection},
+    ecs::{Anchor, Framing, Mesh, Playing, Projection},
     geometry::Topology,
     load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
     render::{Antialias, Quality, Settings},
@@ -40,6 +40,7 @@ pub fn mesh_options(source: &Source, options: &SceneOptions) -> MeshOptions {
         plate: options.plate,
         variant: options.variant.clone(),
         millimetres: true,
+        stays_at_rest: !options.plays && options.animation.is_none(),
         ..MeshOptions::default()
     }
 }
@@ -62,6 +63,11 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
     shape_clouds(meshes.filter(|(mesh, _)| mesh.0.topology == Topology::Points));
 
     scene.contents.add(model);
+    for skeleton in
+        scene.skeletons(root..root + 1).filter(|skeleton| options.plays && !skeleton.rig.clips.is_empty())
+    {
+        skeleton.animation.playing = Playing::Clip(0);
+    }
 
     match &model.kind {
         Kind::Solid if options.sky.is_some() => light_by_sky_alone(&mut scene),
@@ -118,7 +124,9 @@ fn shape_clouds<'a>(clouds: impl Iterator<Item = &'a mut (Mesh, Arc<Material>)>)
         });
         *mesh = own.clone();
         let material = Arc::make_mut(material);
-        material.point_size = 1.9 * spacing.unwrap_or(0.0);
+        // Sparse points stay apart, as larger squares would hide more than they show.
+        material.point_size =
+            spacing.map_or(0.0, |spacing| (2.1 * spacing).min(own.0.bulk().diagonal() / 45.0));
         material.line_width = if spacing.is_some() { 1.5 } else { 3.0 };
     }
 }

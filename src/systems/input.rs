@@ -74,6 +74,26 @@ pub fn steer_camera(actions: Res<Actions>, viewport: Res<Viewport>, mut camera: 
     }
 }
 
+/// Steps each model to its next clip, and names the last in the overlay.
+pub fn choose_clips(
+    actions: Res<Actions>,
+    mut skeletons: Query<(&Skeleton, &mut Animation)>,
+    mut overlay: ResMut<Overlay>,
+) {
+    for _ in actions.0.iter().filter(|&&action| action == Action::NextClip) {
+        overlay.notice = "There are no animations".into();
+        for (skeleton, mut animation) in
+            skeletons.iter_mut().filter(|(skeleton, _)| skeleton.clips().next().is_some())
+        {
+            let next = skeleton.played(animation.playing).end;
+            let name = skeleton.clips().nth(next).map(|(name, _)| name);
+            animation.playing = name.map_or(Playing::Nothing, |_| Playing::Clip(next));
+            overlay.notice =
+                name.map_or("At rest".into(), |name| format!("Playing {}", crate::error::printable(name)));
+        }
+    }
+}
+
 /// Carries out the actions that are left, and empties their queue.
 pub fn change_settings(
     mut actions: ResMut<Actions>,

@@ -3,6 +3,7 @@
 //! Each [`Stage`] is a chain of small `bevy_ecs` systems. The function of the same name runs that
 //! chain alone, so a test can try one stage on a [`world`].
 
+mod animation;
 mod candidates;
 mod cull;
 mod depth_sort;
@@ -12,6 +13,7 @@ mod overlay;
 mod present;
 mod rasterize;
 mod reflections;
+mod sweep;
 mod transform;
 
 use bevy_ecs::{prelude::*, schedule::ScheduleConfigs, system::ScheduleSystem};
@@ -43,12 +45,15 @@ impl Stage {
 
     fn systems(self) -> ScheduleConfigs<ScheduleSystem> {
         let systems = match self {
-            Self::Input => (input::choose_scene, input::steer_camera, input::change_settings).chain(),
+            Self::Input => {
+                (input::choose_scene, input::steer_camera, input::choose_clips, input::change_settings)
+                    .chain()
+            }
             Self::Transform => (
                 (monte_carlo::count_hits, monte_carlo::show_digits).chain().run_if(resource_exists::<Tally>),
-                transform::place_still,
-                transform::animate,
-                transform::propagate,
+                transform::posing_systems(),
+                animation::follow_mount,
+                sweep::frame_clips.run_if(sweep::is_due),
                 transform::frame_camera,
                 transform::propagate_anchored,
             )

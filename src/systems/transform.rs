@@ -2,10 +2,15 @@
 //!
 //! Each entity has a matrix to its parent's space. Its matrix to the world is its parent's times that.
 
-use bevy_ecs::{prelude::*, system::SystemParam};
+use bevy_ecs::{
+    prelude::*,
+    schedule::ScheduleConfigs,
+    system::{ScheduleSystem, SystemParam},
+};
 use glam::Affine3A;
 use rayon::prelude::*;
 
+use super::animation;
 use crate::{
     ecs::*,
     geometry::{Bounds, Geometry, Subject},
@@ -16,6 +21,12 @@ type Edited = Or<(Changed<Transform>, Changed<LocalMatrix>)>;
 type Moving<'a> = (&'a Transform, &'a Motion, Option<&'a LocalMatrix>, &'a mut GlobalTransform);
 type IsRoot = (With<Transform>, Without<ChildOf>);
 type Node = (&'static mut GlobalTransform, Option<&'static Mesh>, Option<&'static Children>);
+
+/// The systems that bring every entity in the world to where it is at the clock's time.
+pub fn posing_systems() -> ScheduleConfigs<ScheduleSystem> {
+    (animation::play_clips, place_still, animate, animation::place_joints, animation::deform, propagate)
+        .chain()
+}
 
 fn parent_from_model(transform: &Transform, outer: Option<&LocalMatrix>) -> Affine3A {
     let matrix = transform.matrix();

@@ -100,6 +100,7 @@ pub const BINDINGS: &[Binding] = &[
     bind("I", "Each stage's time, and what was culled", &[("i", ToggleStatistics)]),
     bind("K", "Print the camera, to paste into a scene", &[("k", PrintCamera)]),
     bind("N", "New random numbers", &[("n", Act(Reseed))]),
+    bind("J", "Play a model's next animation", &[("j", Act(NextClip))]),
     bind("Space", "Pause", &[("Space", Act(TogglePause))]),
     bind("P", "Save a screenshot", &[("p", Screenshot)]),
     bind("H", "Help, with the list of scenes", &[("h", Act(ToggleHelp))]),

@@ -39,7 +39,7 @@ impl Engine {
         let files = files_in(paths)?;
         // A lone file that soon proves faulty is the command's error. Otherwise the window tells.
         let is_alone = files.len() == 1;
-        let mut library = Library::new(files, options);
+        let mut library = Library::new(files, SceneOptions { plays: true, ..options });
         if is_alone {
             library.update(&mut self.world, Duration::from_secs(1)).transpose()?;
         }

@@ -8,7 +8,7 @@ use serde::de::DeserializeOwned;
 
 use super::{
     extensions,
-    schema::{Preamble, Root, Whole},
+    schema::{Accessor, BufferView, Preamble, Root, Whole},
 };
 use crate::{
     Result,
@@ -72,14 +72,42 @@ impl<'a> Document<'a> {
     /// The bytes of a buffer view, and its stride if it has one.
     pub fn view(&self, index: Whole) -> Result<(&[u8], Option<usize>), String> {
         let view = index.entry(&self.root.buffer_views, "buffer view")?;
+        let bytes = self.bytes(view).map_err(|cause| format!("buffer view {index}: {cause}"))?;
+        Ok((bytes, Some(view.byte_stride.0).filter(|&stride| stride > 0)))
+    }
+
+    pub fn bytes(&self, view: &BufferView) -> Result<&[u8], String> {
         let buffer = &self.contents[view.buffer.entry(&self.buffers, "buffer")?.clone()?];
         let Whole(start) = view.byte_offset;
         let Whole(length) = view.byte_length;
-        let bytes = buffer.get(start..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
-            let end = format!("its buffer ends at {}; it may be cut short", buffer.len());
-            format!("buffer view {index} has {length} bytes from offset {start}, but {end}")
-        })?;
-        Ok((bytes, Some(view.byte_stride.0).filter(|&stride| stride > 0)))
+        buffer.get(start..).and_then(|rest| rest.get(..length)).ok_or_else(|| {
+            format!(
+                "it has {length} bytes from offset {start}, but its buffer ends at {}; it may be cut short",
+                buffer.len()
+            )
+        })
+    }
+
+    /// Adds bytes that were decoded, and returns a view of them.
+    pub fn add_buffer(&mut self, bytes: Vec<u8>) -> BufferView {
+        let view = BufferView {
+            buffer: Whole(self.buffers.len()),
+            byte_length: Whole(bytes.len()),
+            ..BufferView::default()
+        };
+        self.buffers.push(Ok(self.contents.len()));
+        self.contents.push(bytes.into());
+        view
+    }
+
+    /// The same, and returns an accessor of them.
+    pub fn add_accessor(&mut self, accessor: Accessor, bytes: Vec<u8>) -> Whole {
+        let view = self.add_buffer(bytes);
+        self.root
+            .accessors
+            .push(Accessor { buffer_view: Some(Whole(self.root.buffer_views.len())), ..accessor });
+        self.root.buffer_views.push(view);
+        Whole(self.root.accessors.len() - 1)
     }
 }
 

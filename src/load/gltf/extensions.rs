@@ -7,7 +7,11 @@ use crate::{
 };
 
 const READ: &[&str] = &[
+    "EXT_meshopt_compression",
+    "KHR_draco_mesh_compression",
     "KHR_lights_punctual",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
     "KHR_materials_variants",
     "KHR_materials_anisotropy",
     "KHR_materials_clearcoat",
@@ -42,7 +46,6 @@ const HARMLESS: &[&str] = &[
     "_physics",
     "_selectability",
     "_texture_avif",
-    "_texture_basisu",
     "_texture_dds",
     "_xmp",
 ];
@@ -50,34 +53,19 @@ const HARMLESS: &[&str] = &[
 /// Parts of the names of those that only change how a model is lit or shaded.
 const COSMETIC: [&str; 3] = ["_lights_", "_materials_", "_texture_"];
 
-/// Compressions of meshes. A file that only uses one has its meshes in plain form too.
-const COMPRESSIONS: [(&str, &str); 3] = [
-    ("KHR_draco_mesh_compression", "Draco"),
-    ("EXT_meshopt_compression", "meshopt"),
-    ("KHR_meshopt_compression", "meshopt"),
-];
-
 /// Refuses a file whose shape needs an extension that is not read, and warns of any that its look does.
 pub fn check(preamble: &Preamble, source: &Source, loader: &mut Loader) -> Result<()> {
     let required = preamble.extensions_required.iter().map(|name| (name, true));
     for (name, is_required) in required.chain(preamble.extensions_used.iter().map(|name| (name, false))) {
         let has_any = |parts: &[&str]| parts.iter().any(|part| name.contains(part));
-        match COMPRESSIONS.iter().find(|(own, _)| own == name) {
-            Some((_, method)) if is_required => {
-                let advice = "unpack it first, for example with `gltf-transform copy IN OUT`";
-                let cause = format!(
-                    "its meshes are compressed with {method} ({name}), which Rastrum does not decode"
-                );
-                return Err(source.error(format_args!("{cause}; {advice}")));
-            }
-            Some(_) => {}
-            None if READ.contains(&name.as_str()) || has_any(HARMLESS) => {}
-            None if is_required && !has_any(&COSMETIC) => {
-                let cause = format!("it requires the extension {name}, which Rastrum does not have");
-                return Err(source.error(format_args!("{cause}; export it without")));
-            }
-            None => loader.warn(source.error(format_args!("{name} is not drawn in full"))),
+        if READ.contains(&name.as_str()) || has_any(HARMLESS) {
+            continue;
         }
+        if is_required && !has_any(&COSMETIC) {
+            let cause = format!("it requires the extension {name}, which Rastrum does not have");
+            return Err(source.error(format_args!("{cause}; export it without")));
+        }
+        loader.warn(source.error(format_args!("{name} is not drawn in full")));
     }
     Ok(())
 }

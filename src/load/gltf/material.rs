@@ -118,8 +118,10 @@ impl<'a> Materials<'a> {
         let texture = &root.textures[index.0];
         let moved = &info["extensions"]["KHR_texture_transform"];
         let uv_set = Whole::of(&moved["texCoord"]).or(Whole::of(&info["texCoord"])).unwrap_or_default().0;
-        let image =
-            Whole::of(&texture["extensions"]["EXT_texture_webp"]["source"]).or(Whole::of(&texture["source"]));
+        let of_extension = |name: &str| Whole::of(&texture["extensions"][name]["source"]);
+        let image = of_extension("EXT_texture_webp")
+            .or(Whole::of(&texture["source"]))
+            .or(of_extension("KHR_texture_basisu"));
         let left_out = |cause: &str| self.source.error(format_args!("some textures are left out: {cause}"));
         if !self.uv_sets.contains(&uv_set) && self.uv_sets.len() < 2 {
             self.uv_sets.push(uv_set);
@@ -127,7 +129,7 @@ impl<'a> Materials<'a> {
         let loaded = match image {
             _ if !self.uv_sets.contains(&uv_set) => Err(left_out("they use a third set of coordinates")),
             Some(image) => self.image(image, space, if alpha { Alpha::Exact } else { Alpha::Ignored }),
-            None => Err(left_out("they are missing, or are KTX2 (KHR_texture_basisu), AVIF or DDS")),
+            None => Err(left_out("they are missing, or are AVIF or DDS")),
         };
         let loaded = loaded.map_err(|warning| self.loader.warn(warning)).ok()?;
 

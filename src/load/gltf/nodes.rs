@@ -1,15 +1,21 @@
 //! Walks a glTF scene's tree of nodes.
 
+use std::{collections::HashSet, ops::Range};
+
 use glam::{DAffine3, DMat4, DQuat, DVec3};
 
 use super::{
     accessor::Reader,
     container::Document,
-    schema::{Node, Root, Whole},
+    schema::{Mesh, Node, Root, Whole},
 };
 use crate::{
+    animation::Trs,
     limits,
-    load::model::{TreeNode, check_entities, part_name},
+    load::{
+        deformable::Skin,
+        model::{TreeNode, check_entities, part_name},
+    },
 };
 
 /// A node that shows a mesh, or a mesh of a file without nodes.
@@ -21,14 +27,26 @@ pub struct Placed {
     pub hangs_from: Option<(usize, DAffine3)>,
 }
 
+/// What has become of one of the file's nodes.
+#[derive(Clone, Default)]
+pub struct Found {
+    /// Its place in [`Tree::nodes`], if it has one.
+    pub node: Option<usize>,
+    pub model_from_node: DAffine3,
+    /// Its part of [`Tree::weights`], if a clip moves them or it has a skin.
+    pub weights: Range<usize>,
+}
+
 pub struct Tree {
     pub nodes: Vec<TreeNode>,
     pub placed: Vec<Placed>,
     /// Each light's and each camera's index, its place in `nodes`, and its matrix to the model.
     pub lights: Vec<(Whole, usize, DAffine3)>,
     pub cameras: Vec<(Whole, usize, DAffine3)>,
-    /// Where each node is, for the skins that use it as a joint.
-    matrices: Vec<DAffine3>,
+    /// The morph weights at rest.
+    pub weights: Vec<f32>,
+    /// By the file's own indices.
+    pub found: Vec<Found>,
 }
 
 impl Tree {
@@ -38,8 +56,20 @@ impl Tree {
             placed: Vec::new(),
             lights: Vec::new(),
             cameras: Vec::new(),
-            matrices: vec![DAffine3::IDENTITY; root.nodes.len()],
+            weights: Vec::new(),
+            found: vec![Found::default(); root.nodes.len()],
         };
+        let targets = || {
+            root.animations.iter().flat_map(|animation| &animation.channels).map(|channel| &channel.target)
+        };
+        let joints = root.skins.iter().flat_map(|skin| skin.joints.iter().copied());
+        let movable: HashSet<Whole> = targets()
+            .filter(|target| target.path != "weights")
+            .flat_map(|target| target.node)
+            .chain(joints)
+            .collect();
+        let morphed: HashSet<Whole> =
+            targets().filter(|target| target.path == "weights").flat_map(|target| target.node).collect();
         if root.nodes.is_empty() {
             let alone =
                 |mesh| Placed { mesh, node: None, model_from_node: DAffine3::IDENTITY, hangs_from: None };
@@ -64,14 +94,34 @@ impl Tree {
             let light = Whole::of(&node.extensions["KHR_lights_punctual"]["light"]).filter(|_| shows);
             tree.lights.extend(light.map(|light| (light, tree.nodes.len(), model_from_node)));
             tree.cameras.extend(node.camera.map(|camera| (camera, tree.nodes.len(), model_from_node)));
-            if node.mesh.is_none() || !node.children.is_empty() || light.or(node.camera).is_some() {
+            if node.mesh.is_none()
+                || !node.children.is_empty()
+                || light.or(node.camera).is_some()
+                || movable.contains(&index)
+            {
+                tree.found[index.0].node = Some(tree.nodes.len());
                 hangs_from = Some((tree.nodes.len(), DAffine3::IDENTITY));
                 let name = node.name.as_deref().map_or_else(|| format!("node {index}").into(), part_name);
-                tree.nodes.push(TreeNode { name, parent, parent_from_node: parent_from_node.as_affine3a() });
+                tree.nodes.push(TreeNode {
+                    name,
+                    parent,
+                    parent_from_node: parent_from_node.as_affine3a(),
+                    rest: rest_of(node),
+                });
             }
-            tree.matrices[index.0] = model_from_node;
+            tree.found[index.0].model_from_node = model_from_node;
             if let Some(mesh) = node.mesh.filter(|_| shows) {
-                mesh.entry(&root.meshes, "mesh")?;
+                let own = mesh.entry(&root.meshes, "mesh")?;
+                if (morphed.contains(&index) || node.skin.is_some()) && tree.found[index.0].weights.is_empty()
+                {
+                    let first = tree.weights.len();
+                    let count =
+                        own.primitives.iter().map(|primitive| primitive.targets.len()).max().unwrap_or(0);
+                    check_entities((first + count) / 16)?;
+                    tree.weights.extend(rest_weights(own, Some(node)));
+                    tree.weights.resize(first + count, 0.0);
+                    tree.found[index.0].weights = first..first + count;
+                }
                 tree.placed.push(Placed { mesh: mesh.0, node: Some(index.0), model_from_node, hangs_from });
             }
             let own = hangs_from.map(|(own, _)| own);
@@ -84,18 +134,44 @@ impl Tree {
         Ok(tree)
     }
 
-    /// For each joint of a skin, from the mesh's space to the model's, in the pose that the nodes have.
-    pub fn joint_matrices(&self, document: &Document, skin: Whole) -> Result<Vec<DMat4>, String> {
-        let skin = skin.entry(&document.root.skins, "skin")?;
-        let binds = skin.inverse_bind_matrices.map(|accessor| Reader::new(document, accessor)).transpose()?;
-        let matrix = |(number, joint): (usize, &Whole)| {
+    pub fn skin(&self, document: &Document, index: Whole) -> Result<Skin, String> {
+        let own = index.entry(&document.root.skins, "skin")?;
+        let binds = own.inverse_bind_matrices.map(|accessor| Reader::new(document, accessor)).transpose()?;
+        let mut skin = Skin::default();
+        for (number, joint) in own.joints.iter().enumerate() {
             let binds = binds.as_ref().filter(|binds| number < binds.count);
             let bind =
                 binds.map(|binds| DMat4::from_cols_array(&std::array::from_fn(|k| binds.number(number, k))));
-            Ok(*joint.entry(&self.matrices, "node")? * bind.unwrap_or_default())
-        };
-        skin.joints.iter().enumerate().map(matrix).collect()
+            let found = joint.entry(&self.found, "node")?;
+            skin.push(found.node, found.model_from_node, DAffine3::from_mat4(bind.unwrap_or_default()));
+        }
+        skin.push(None, DAffine3::IDENTITY, DAffine3::IDENTITY);
+        Ok(skin)
     }
+}
+
+pub fn rest_weights<'a>(mesh: &'a Mesh, node: Option<&'a Node>) -> &'a [f32] {
+    node.and_then(|node| node.weights.as_deref()).or(mesh.weights.as_deref()).unwrap_or_default()
+}
+
+fn rest_of(node: &Node) -> Trs {
+    let (scale, rotation, translation) = match &node.matrix {
+        // No clip may move such a node, but some do.
+        Some(_) => local_matrix(node).to_scale_rotation_translation(),
+        None => (
+            node.scale.map_or(DVec3::ONE, DVec3::from),
+            unit(node.rotation),
+            node.translation.unwrap_or_default().into(),
+        ),
+    };
+    Trs { translation: translation.as_vec3(), rotation: rotation.as_quat(), scale: scale.as_vec3() }
+}
+
+fn unit(rotation: Option<[f64; 4]>) -> DQuat {
+    rotation
+        .map(DQuat::from_array)
+        .filter(|rotation| rotation.length() > 0.0)
+        .map_or(DQuat::IDENTITY, DQuat::normalize)
 }
 
 /// The nodes of the default scene, or of the first that has any, or else all without a parent.
@@ -120,10 +196,9 @@ fn local_matrix(node: &Node) -> DAffine3 {
 }
 
 fn compose(scale: Option<[f64; 3]>, rotation: Option<[f64; 4]>, translation: Option<[f64; 3]>) -> DAffine3 {
-    let rotation = rotation.map(DQuat::from_array).filter(|rotation| rotation.length() > 0.0);
     DAffine3::from_scale_rotation_translation(
         scale.map_or(DVec3::ONE, DVec3::from),
-        rotation.map_or(DQuat::IDENTITY, DQuat::normalize),
+        unit(rotation),
         translation.unwrap_or_default().into(),
     )
 }

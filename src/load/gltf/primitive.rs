@@ -1,6 +1,6 @@
-//! One glTF primitive as a mesh, in its rest pose.
+//! One glTF primitive as a mesh in its bind pose, with its joints and morph targets.
 
-use glam::{Mat4, Vec2, Vec3, Vec4};
+use glam::{Vec2, Vec4};
 use hashbrown::HashMap;
 
 use super::{
@@ -9,23 +9,24 @@ use super::{
     schema::{Primitive, Root, Whole},
 };
 use crate::{
-    geometry::{Topology, TriangleMesh, Vertex},
+    geometry::{Deformation, MorphTarget, Topology, TriangleMesh, Vertex},
     texture::ColorSpace,
 };
 
-pub struct Pose<'a> {
-    /// Of the morph targets.
-    pub weights: &'a [f32],
-    /// Empty without a skin.
-    pub joints: Vec<Mat4>,
+/// What of a primitive is needed.
+pub struct Wanted<'a> {
+    /// The sets of texture coordinates that become its first and second.
+    pub uv_sets: &'a [usize],
+    pub skin: bool,
+    pub targets: bool,
 }
 
 // The modes, by OpenGL's numbers.
-const POINTS: usize = 0;
+pub const POINTS: usize = 0;
 const LINES: usize = 1;
 const LINE_LOOP: usize = 2;
 const LINE_STRIP: usize = 3;
-const TRIANGLES: usize = 4;
+pub const TRIANGLES: usize = 4;
 const TRIANGLE_STRIP: usize = 5;
 const TRIANGLE_FAN: usize = 6;
 
@@ -44,12 +45,11 @@ pub fn counts(root: &Root, primitive: &Primitive) -> (usize, usize) {
 pub fn read(
     document: &Document,
     primitive: &Primitive,
-    pose: &Pose,
-    uv_sets: &[usize],
+    wanted: &Wanted,
     space: ColorSpace,
-) -> Result<TriangleMesh, String> {
-    let Some(attributes) = Attributes::new(document, primitive, pose, uv_sets)? else {
-        return Ok(TriangleMesh::default());
+) -> Result<(TriangleMesh, Deformation), String> {
+    let Some(attributes) = Attributes::new(document, primitive, wanted)? else {
+        return Ok(Default::default());
     };
     let indices = primitive.indices.map(|index| Reader::new(document, index)).transpose()?;
     let corners = indices.as_ref().unwrap_or(&attributes.positions);
@@ -63,6 +63,9 @@ pub fn read(
 
     // Primitives often share one long list of vertices, so only those in use are read.
     let mut mesh = TriangleMesh::default();
+    let mut deformation =
+        Deformation { influences_each: 4 * attributes.skin.len(), ..Deformation::default() };
+    deformation.targets.resize_with(attributes.targets.len(), MorphTarget::default);
     let mut renumbered = HashMap::with_capacity(vertices.min(corners.count));
     let mut used = Vec::with_capacity(corners.count);
     for corner in 0..corners.count {
@@ -70,7 +73,11 @@ pub fn read(
         if index >= vertices {
             return Err(format!("there is no vertex {index}: the primitive has {vertices}"));
         }
-        used.push(*renumbered.entry(index).or_insert_with(|| attributes.push(index, pose, space, &mut mesh)));
+        used.push(
+            *renumbered
+                .entry(index)
+                .or_insert_with(|| attributes.push(index, space, &mut mesh, &mut deformation)),
+        );
     }
 
     let segment = |pair: &[u32]| [pair[0], pair[1], pair[1]];
@@ -94,7 +101,7 @@ pub fn read(
         }
         other => return Err(format!("there is no mode {other}")),
     };
-    Ok(mesh)
+    Ok((mesh, deformation))
 }
 
 struct Attributes<'a> {
@@ -106,17 +113,13 @@ struct Attributes<'a> {
     colors: Option<Reader<'a>>,
     /// Sets of four joints and their weights.
     skin: Vec<(Reader<'a>, Reader<'a>)>,
-    /// The weight, position offsets and normal offsets of each morph target in use.
-    morphs: Vec<(f32, Option<Reader<'a>>, Option<Reader<'a>>)>,
+    /// Each morph target's offsets of positions, normals and tangents.
+    targets: Vec<[Option<Reader<'a>>; 3]>,
 }
 
 impl<'a> Attributes<'a> {
-    fn new(
-        document: &'a Document,
-        primitive: &Primitive,
-        pose: &Pose,
-        uv_sets: &[usize],
-    ) -> Result<Option<Self>, String> {
+    fn new(document: &'a Document, primitive: &Primitive, wanted: &Wanted) -> Result<Option<Self>, String> {
+        let uv_sets = wanted.uv_sets;
         let index = |name: &str| primitive.attributes.get(name).copied();
         let Some(positions) = index("POSITION").map(|index| Reader::new(document, index)).transpose()? else {
             return Ok(None);
@@ -128,21 +131,19 @@ impl<'a> Attributes<'a> {
             reader => Ok(reader),
         };
         let mut skin = Vec::new();
-        let mut morphs = Vec::new();
-        for set in (0..4).filter(|_| !pose.joints.is_empty()) {
-            skin.extend(
-                open(index(&format!("JOINTS_{set}")))?
-                    .zip(open(index(&format!("WEIGHTS_{set}")))?.map(Reader::into_fractions)),
-            );
+        for set in (0..).take_while(|_| wanted.skin) {
+            let (Some(joints), Some(weights)) =
+                (open(index(&format!("JOINTS_{set}")))?, open(index(&format!("WEIGHTS_{set}")))?)
+            else {
+                break;
+            };
+            skin.push((joints, weights.into_fractions()));
         }
-        for (target, &weight) in
-            primitive.targets.iter().zip(pose.weights).filter(|(_, weight)| **weight != 0.0)
-        {
-            morphs.push((
-                weight,
-                open(target.get("POSITION").copied())?,
-                open(target.get("NORMAL").copied())?,
-            ));
+        let mut targets = Vec::new();
+        for target in primitive.targets.iter().filter(|_| wanted.targets) {
+            let [positions, normals, tangents] =
+                ["POSITION", "NORMAL", "TANGENT"].map(|name| open(target.get(name).copied()));
+            targets.push([positions?, normals?, tangents?]);
         }
         let normals = open(index("NORMAL"))?;
         // Tangents mean nothing without the normals that they were made for.
@@ -150,31 +151,26 @@ impl<'a> Attributes<'a> {
         let uvs = open(index(&format!("TEXCOORD_{}", uv_sets.first().unwrap_or(&0))))?;
         let second_uvs = open(uv_sets.get(1).and_then(|set| index(&format!("TEXCOORD_{set}"))))?;
         let colors = open(index("COLOR_0"))?.map(Reader::into_fractions);
-        Ok(Some(Self { positions, normals, tangents, uvs, second_uvs, colors, skin, morphs }))
+        Ok(Some(Self { positions, normals, tangents, uvs, second_uvs, colors, skin, targets }))
     }
 
     /// Adds a vertex to the mesh, and returns its index there.
-    fn push(&self, index: usize, pose: &Pose, space: ColorSpace, mesh: &mut TriangleMesh) -> u32 {
-        let mut tangent = self.tangents.as_ref().map(|tangents| tangents.vector(index));
-        let triple = |reader: &Option<Reader>| {
-            reader.as_ref().map_or(Vec3::ZERO, |reader| reader.vector(index).truncate())
-        };
-        let mut position = self.positions.vector(index).truncate();
-        let mut normal = triple(&self.normals);
-        for (weight, positions, normals) in &self.morphs {
-            position += triple(positions) * weight;
-            normal += triple(normals) * weight;
+    fn push(
+        &self,
+        index: usize,
+        space: ColorSpace,
+        mesh: &mut TriangleMesh,
+        deformation: &mut Deformation,
+    ) -> u32 {
+        let triple = |reader: &Option<Reader>| reader.as_ref().map(|reader| reader.vector(index).truncate());
+        for ([positions, normals, tangents], target) in self.targets.iter().zip(&mut deformation.targets) {
+            target.positions.extend(triple(positions));
+            target.normals.extend(triple(normals));
+            target.tangents.extend(triple(tangents));
         }
-        let influences = self.skin.iter().flat_map(|(joints, weights)| {
-            (0..4).map(|k| (joints.number(index, k), weights.number(index, k) as f32))
-        });
-        let blend: Mat4 =
-            influences.filter_map(|(joint, weight)| Some(*pose.joints.get(joint as usize)? * weight)).sum();
-        if blend.w_axis.w > 0.0 {
-            position = (blend * position.extend(1.0)).truncate() / blend.w_axis.w;
-            normal = (blend * normal.extend(0.0)).truncate();
-            tangent = tangent.map(|tangent| (blend * tangent.with_w(0.0)).with_w(tangent.w));
-        }
+        deformation.influences.extend(self.skin.iter().flat_map(|(joints, weights)| {
+            (0..4).map(|k| (joints.number(index, k) as u32, weights.number(index, k) as f32))
+        }));
         let color = |colors: &Reader| {
             let color: Vec4 = colors.vector(index);
             space.convert_linear(color.truncate()).extend(if colors.components() == 4 {
@@ -187,11 +183,11 @@ impl<'a> Attributes<'a> {
         let uv = |uvs: &Option<Reader>| {
             uvs.as_ref().map(|uvs| uvs.vector(index)).map(|uv| Vec2::new(uv.x, 1.0 - uv.y))
         };
-        mesh.tangents.extend(tangent);
+        mesh.tangents.extend(self.tangents.as_ref().map(|tangents| tangents.vector(index)));
         mesh.second_uvs.extend(uv(&self.second_uvs));
         mesh.push_vertex(Vertex {
-            position,
-            normal: normal.normalize_or_zero(),
+            position: self.positions.vector(index).truncate(),
+            normal: triple(&self.normals).unwrap_or_default().normalize_or_zero(),
             uv: uv(&self.uvs),
             color: self.colors.as_ref().map(color),
         })

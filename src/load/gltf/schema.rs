@@ -54,6 +54,7 @@ pub struct Preamble {
 #[serde(default, rename_all = "camelCase")]
 pub struct Root {
     pub accessors: Vec<Accessor>,
+    pub animations: Vec<Animation>,
     pub buffers: Vec<Buffer>,
     pub buffer_views: Vec<BufferView>,
     pub cameras: Vec<Value>,
@@ -65,7 +66,7 @@ pub struct Root {
     pub samplers: Value,
     pub scene: Option<Whole>,
     pub scenes: Vec<Scene>,
-    pub skins: Vec<Skin>,
+    pub skins: Vec<SkinEntry>,
     pub textures: Value,
 }
 
@@ -95,7 +96,7 @@ pub struct Buffer {
     pub uri: Option<String>,
 }
 
-#[derive(Deserialize)]
+#[derive(Default, Deserialize)]
 #[serde(rename_all = "camelCase")]
 pub struct BufferView {
     pub buffer: Whole,
@@ -104,6 +105,8 @@ pub struct BufferView {
     pub byte_length: Whole,
     #[serde(default)]
     pub byte_stride: Whole,
+    #[serde(default)]
+    pub extensions: Value,
 }
 
 #[derive(Deserialize)]
@@ -160,7 +163,37 @@ pub struct Scene {
 
 #[derive(Default, Deserialize)]
 #[serde(default, rename_all = "camelCase")]
-pub struct Skin {
+pub struct SkinEntry {
     pub inverse_bind_matrices: Option<Whole>,
     pub joints: Vec<Whole>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Animation {
+    pub name: Option<String>,
+    pub channels: Vec<Channel>,
+    pub samplers: Vec<AnimationSampler>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct Channel {
+    pub sampler: Whole,
+    pub target: ChannelTarget,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct ChannelTarget {
+    pub node: Option<Whole>,
+    pub path: String,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+pub struct AnimationSampler {
+    pub input: Whole,
+    pub output: Whole,
+    pub interpolation: String,
 }

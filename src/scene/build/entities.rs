@@ -18,7 +18,7 @@ use crate::{
         model::exposed_lights,
         options::SceneOptions,
         prepared::{Extras, FileSpace, Node, Scene},
-        schema::*,
+        schema::{AnimationEntry, *},
         studio,
     },
     shade::Material,
@@ -113,6 +113,8 @@ impl Builder<'_> {
     fn add_copies(&mut self, entry: &EntityEntry, parent: usize) -> Result<()> {
         let Some(copies) = &entry.copies else { return self.add(entry, parent, 0) };
         // The first copy in each colour is built, and the rest repeat its nodes.
+        let stagger = entry.animation.as_ref().map_or(0.0, |animation| animation.stagger.0);
+        let mut leads = Vec::new();
         let mut originals: Vec<Range<usize>> = Vec::new();
         for (copy, (matrix, lead)) in copies.placements(self.seed).enumerate() {
             let first = self.scene.nodes.len();
@@ -127,6 +129,12 @@ impl Builder<'_> {
             let node = &mut self.scene.nodes[first];
             node.matrix = Some(matrix);
             node.motion.iter_mut().for_each(|motion| motion.lead = lead);
+            leads.push((first, f64::from(lead) + copy as f64 * f64::from(stagger)));
+        }
+        // Only now, so that no copy takes over the lead of the one that it repeats.
+        let ends = leads.iter().skip(1).map(|&(first, _)| first).chain([self.scene.nodes.len()]);
+        for (&(first, lead), end) in leads.iter().zip(ends) {
+            self.scene.skeletons(first..end).for_each(|skeleton| skeleton.animation.offset += lead);
         }
         Ok(())
     }
@@ -159,6 +167,18 @@ impl Builder<'_> {
         }
         self.add_all(&entry.children, index)?;
         self.inherited.truncate(outer);
+        entry.animation.as_deref().map_or(Ok(()), |animation| self.animate(animation, index))
+    }
+
+    /// Has the models from node `first` on play a clip.
+    fn animate(&mut self, entry: &AnimationEntry, first: usize) -> Result<()> {
+        let nodes = first..self.scene.nodes.len();
+        let played = self.scene.play(entry.clip.as_deref().unwrap_or("0"), nodes.clone());
+        played.map_err(|cause| self.assets.text.error_about("animation", cause))?;
+        for skeleton in self.scene.skeletons(nodes) {
+            skeleton.animation.speed *= entry.speed.map_or(1.0, |speed| speed.0);
+            skeleton.animation.offset += f64::from(entry.offset.0);
+        }
         Ok(())
     }
 
@@ -176,6 +196,7 @@ impl Builder<'_> {
             plate: entry.plate.unwrap_or(Plate::All),
             variant: entry.variant.clone(),
             millimetres: false,
+            stays_at_rest: entry.animation.is_none(),
             relief,
             displacement: MaterialEntry::displacement(&self.inherited, self.assets)?,
         };
@@ -189,6 +210,7 @@ impl Builder<'_> {
             .map_or(if self.is_lit { 0.0 } else { exposed_lights(&model, 1.0) }, |factor| factor.0);
         self.file_irradiance = self.file_irradiance.max(lights * model.irradiance());
         let whole = model.origin == DVec3::ZERO
+            && model.rig.is_none()
             && model.lights.is_empty()
             && model.cameras.is_empty()
             && matches!(&model.parts[..], [part] if part.model_from_part == Affine3A::IDENTITY);

@@ -67,6 +67,7 @@ pub struct EntityEntry {
     pub bob: Option<Box<CycleEntry>>,
     pub drift: Option<Box<CycleEntry>>,
     pub reveal: Option<RevealEntry>,
+    pub animation: Option<Box<AnimationEntry>>,
     pub material: Option<Box<MaterialEntry>>,
     pub light: Option<Box<LightEntry>>,
     pub children: Vec<EntityEntry>,
@@ -101,4 +102,13 @@ pub struct CycleEntry {
 pub struct RevealEntry {
     pub start: u32,
     pub rate: Amount,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields, rename = "Animation")]
+pub struct AnimationEntry {
+    pub clip: Option<String>,
+    pub speed: Option<Real>,
+    pub offset: Real,
+    pub stagger: Real,
 }

@@ -15,7 +15,7 @@ mod values;
 
 pub use camera::{CameraEntry, ProjectionEntry};
 pub use copies::CopiesEntry;
-pub use file::{CycleEntry, EntityEntry, FileEntry, SceneEntry, TransformEntry};
+pub use file::{AnimationEntry, CycleEntry, EntityEntry, FileEntry, SceneEntry, TransformEntry};
 pub use lights::LightEntry;
 pub use maps::MapEntry;
 pub use materials::{CheckerEntry, MaterialEntry};
