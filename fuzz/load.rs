@@ -16,8 +16,9 @@ use std::{
 
 use bstr::ByteSlice;
 use rastrum::{
-    Engine, Playlist, SceneOptions,
+    Camera, Clock, Engine, Playlist, SceneOptions,
     jobs::{Frames, Job},
+    systems,
 };
 use zip::{ZipWriter, write::SimpleFileOptions};
 
@@ -43,8 +44,13 @@ fn write(name: &str, bytes: &[u8]) -> PathBuf {
 
 fn load(bytes: &[u8]) {
     let path = FOLDER.path().join("a").with_extension(&*FORMAT);
-    _ = Playlist::from_bytes(path, bytes, SceneOptions::default())
-        .and_then(|playlist| Engine::new(8, 8).with_playlist(playlist));
+    let playlist = Playlist::from_bytes(path, bytes, SceneOptions { plays: true, ..SceneOptions::default() });
+    if let Ok(mut engine) = playlist.and_then(|playlist| Engine::new(8, 8).with_playlist(playlist)) {
+        // Framing would play the whole clip, which takes as long as many loads.
+        engine.world.resource_mut::<Camera>().framing = None;
+        engine.world.resource_mut::<Clock>().seconds = 0.3;
+        systems::transform(&mut engine.world);
+    }
 }
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
@@ -65,6 +71,7 @@ libfuzzer_sys::fuzz_target!(|input: &[u8]| {
             }
             return load(&archive.finish().unwrap().into_inner());
         }
+        "ktx2" => return drop(Engine::new(8, 8).load_texture(write("a.ktx2", input))),
         "obj" => &["a.mtl"],
         "asc" => &["a.prj"],
         "tif" => &["a.prj", "a.tfw", "a.tif.aux.xml"],

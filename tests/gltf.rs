@@ -162,8 +162,8 @@ fn what_is_not_decoded_or_does_not_add_up_is_refused_by_name() {
         )
     };
     assert_mentions(
-        &refused("/extensionsRequired", json!(["KHR_draco_mesh_compression"])),
-        &["a.gltf", "Draco", "gltf-transform"],
+        &refused("/extensionsRequired", json!(["EXT_folded_meshes"])),
+        &["a.gltf", "EXT_folded_meshes", "export it without"],
     );
     assert_mentions(&refused("/asset/version", json!("1.0")), &["2.0"]);
     assert_mentions(&refused("/accessors/0/count", json!(99)), &["accessor 0", "99"]);

@@ -3,10 +3,14 @@
 mod animations;
 mod answers;
 mod blending;
+mod clips;
 mod commands;
+mod compression;
 mod coverage;
 mod data_sets;
 mod demo;
+#[cfg(feature = "fbx")]
+mod fbx;
 mod fills;
 mod fixtures;
 mod folders;

@@ -58,7 +58,7 @@ fn edges_are_creases_and_outlines_unless_all_are_asked_for() {
 #[test]
 fn a_cloud_has_no_gaps_and_is_shaded_as_its_surface() {
     let folder = Folder::new();
-    for points in [600, 6000] {
+    for points in [8000, 40_000] {
         let mut text = String::new();
         for k in 0..points {
             let y = 1.0 - (2 * k + 1) as f32 / points as f32;

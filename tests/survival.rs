@@ -14,7 +14,10 @@ fn samples() -> Vec<(&'static str, Vec<u8>)> {
         ("a.ply", ply_stl::binary_ply("\n")),
         ("a.gltf", gltf::document().to_string().into()),
         ("a.glb", gltf::glb()),
-        ("a.3mf", threemf::plain()),
+        ("a.glb", read("tests/data/figure-draco.glb")),
+("a.glb", read("tests/data/figure-meshopt-khr.glb")),
+("a.fbx", read("tests/data/arm.fbx")),
+("a.3mf", threemf::plain()),
         ("a.tri", read("assets/pinwheel.tri")),
         ("a.topo", read("assets/island.topo")),
         ("a.asc", b"ncols 3\nnrows 2\nxllcorner 1\nyllcorner 2\ncellsize 10\nnodata_value -1\n1 2 3\n4 5 -1\n".to_vec()),
@@ -50,7 +53,7 @@ fn a_mislabelled_or_unknown_file_says_what_to_do() {
     assert_mentions(&refusal("a.obj", gltf::glb()), &["a.obj", "GLB", "rename"]);
     assert_mentions(&refusal("a.stl", ply_stl::TEXT_PLY), &["PLY"]);
     assert_mentions(&refusal("a.glb", "version https://git-lfs.github.com/spec/v1\n"), &["git lfs pull"]);
-    assert_mentions(&refusal("a.fbx", "Kaydara"), &["`.fbx`", "convert", ".glb"]);
+    assert_mentions(&refusal("a.step", "ISO-10303"), &["`.step`", "convert", ".glb"]);
 }
 
 fn covered(obj: &str) -> usize {

@@ -39,7 +39,8 @@ pub use pack::{pack, pack_where, unpack};
 pub use pairs::Pairs;
 pub use prefetch::prefetch_whole;
 pub use shuffle::{
-    Starts, gather_at, load_quads, pick, pick_quads, transpose_quarters, transpose_within_quarters,
+    Starts, gather_at, gather_quads, load_quads, pick, pick_quads, transpose_quarters,
+    transpose_within_quarters,
 };
 pub use table::{RowList, Rows, Table};
 pub use vector::Vec3x16;
