@@ -2,21 +2,29 @@
 
 use std::path::Path;
 
-use bevy_ecs::{prelude::*, system::ScheduleSystem};
+use bevy_ecs::{
+    prelude::{ChildOf, Name, Without, *},
+    system::ScheduleSystem,
+};
+use glam::DAffine3;
 
 use crate::{
     Error, Result, SimdLevel,
     ecs::{
-        Action, Actions, Camera, Clock, DrawLists, FrameBuffer, Motion, Presenter, Rasterizer, Reveal,
-        SceneSettings, Screen, longest_period,
+        Action, Actions, Anchor, Camera, Clock, DrawLists, FrameBuffer, Motion, Presenter, Rasterizer,
+        Reveal, SceneSettings, Screen, Survey, Viewport, longest_period, path_of,
     },
     load::Loader,
     render::{Picture, Settings},
-    scene::{Playlist, SceneOptions, spawn_model},
+    scene::{FileSpace, Playlist, SceneOptions, load_panorama, spawn_model},
+    shade::LightSource,
     shortcuts::Shortcuts,
     systems,
-    systems::Stage,
-    texture::{ColorSpace, Map},
+    systems::{
+        Stage,
+        cameras::{FrameQueue, Postponed},
+    },
+    texture::{ColorSpace, Map, Sky},
 };
 
 /// Draws frames, with or without a window. It uses the threads of the current rayon pool.
@@ -25,6 +33,7 @@ pub struct Engine {
     pub world: World,
     pub(crate) schedule: Schedule,
     has_own_systems: bool,
+    queue: FrameQueue,
     /// From the files that were loaded into the scene.
     warnings: Vec<Error>,
 }
@@ -36,6 +45,7 @@ impl Engine {
             world: systems::world(width, height),
             schedule: systems::schedule(),
             has_own_systems: false,
+            queue: FrameQueue::default(),
             warnings: Vec::new(),
         }
     }
@@ -67,6 +77,31 @@ impl Engine {
     /// Loads a picture of numbers, such as a normal map, whose values are used as they are.
     pub fn load_data_texture(&mut self, path: impl AsRef<Path>) -> Result<Map> {
         self.load_map(path.as_ref(), ColorSpace::Display)
+    }
+
+    /// Loads an equirectangular panorama, for [`Settings::sky`].
+    pub fn load_sky(&mut self, path: impl AsRef<Path>) -> Result<Sky> {
+        self.loading(|loader, _| {
+            load_panorama(&loader.open(path.as_ref())?, loader, ColorSpace::Linear, 1.0, 0.0)
+        })
+    }
+
+    /// The first entity with this path, as [`Objects::names`](crate::Objects::names) gives them, or else this name.
+    pub fn find(&mut self, name: &str) -> Option<Entity> {
+        let mut named = self.world.query::<(Entity, &Name)>();
+        let candidates = named.iter(&self.world).filter(|(_, own)| name.ends_with(own.as_str()));
+        let rank = |(entity, own): (Entity, &Name)| match path_of(&self.world, entity) == name {
+            false if own.as_str() != name => None,
+            is_path => Some((!is_path, depth_of(&self.world, entity), entity.index(), entity)),
+        };
+        candidates.filter_map(rank).min().map(|(.., entity)| entity)
+    }
+
+    /// From the coordinates of the file that was opened to the world's. They differ if it was stood
+    /// upright, or lies far from the origin.
+    pub fn world_from_file(&self) -> DAffine3 {
+        let space = self.world.resource::<FileSpace>();
+        DAffine3::from_mat3(space.world_from_file.as_dmat3()) * DAffine3::from_translation(-space.origin)
     }
 
     fn load_map(&mut self, path: &Path, space: ColorSpace) -> Result<Map> {
@@ -135,6 +170,38 @@ impl Engine {
         self.picture()
     }
 
+    /// [`Engine::render_from`] for each camera, whose picture and survey `take` gets with its target.
+    /// Small pictures are drawn side by side, so `take` runs on any thread and in any order.
+    pub fn render_each<T: Send>(
+        &mut self,
+        views: &mut [(Camera, T)],
+        seconds: f64,
+        take: impl Fn(&mut T, &Picture, &Survey) + Sync,
+    ) {
+        const SMALL: u64 = 384 * 384;
+        const CAMERAS_A_THREAD: usize = 16;
+        // Frames can wait only if no mesh moves from one to the next.
+        let mut anchored = self.world.query_filtered::<(), (With<Anchor>, Without<LightSource>)>();
+        let is_still = !self.has_own_systems && anchored.iter(&self.world).next().is_none();
+        let is_small = self.world.resource::<Viewport>().0.as_u64vec2().element_product() <= SMALL;
+        if views.len() < 2 || !is_small || !is_still {
+            for (camera, target) in views {
+                self.render_from(camera.clone(), seconds);
+                take(target, self.picture(), self.world.resource());
+            }
+            return;
+        }
+        for views in views.chunks_mut(CAMERAS_A_THREAD * rayon::current_num_threads()) {
+            self.world.insert_resource(Postponed);
+            for (camera, _) in views.iter() {
+                self.render_from(camera.clone(), seconds);
+                self.queue.push(&mut self.world);
+            }
+            self.world.remove_resource::<Postponed>();
+            self.queue.draw(&mut self.world, views.iter_mut().map(|(_, target)| target), &take);
+        }
+    }
+
     /// Whether a later time may give another picture.
     pub fn is_moving(&mut self) -> bool {
         let mut animated = self.world.query_filtered::<(), Or<(With<Motion>, With<Reveal>)>>();
@@ -170,4 +237,9 @@ impl Engine {
     pub fn picture(&self) -> &Picture {
         &self.world.resource::<FrameBuffer>().0
     }
+}
+
+fn depth_of(world: &World, entity: Entity) -> usize {
+    let lineage = std::iter::successors(Some(entity), |&entity| Some(world.get::<ChildOf>(entity)?.parent()));
+    lineage.take(2 * crate::limits::NESTING).count()
 }

@@ -18,7 +18,7 @@
 //! | Open a file, or add one to a scene | [`Engine::open`], [`Engine::load_model`], [`Engine::load_texture`], [`Playlist`] |
 //! | Build and change a scene | [`Mesh`], [`Material`], [`LightSource`], [`Transform`], [`LocalMatrix`], [`SceneSettings`] |
 //! | Play a model's clips, or move its joints | [`Animation`], [`Skeleton`] |
-//! | Draw it | [`Engine::render`], [`Engine::render_from`], [`Camera`], [`Engine::present_to`] |
+//! | Draw it | [`Engine::render`], [`Engine::render_from`], [`Engine::render_each`], [`Camera`], [`Engine::present_to`] |
 //! | Get depth, normals and named masks | [`Survey`], [`Objects`] |
 //! | Write stills, animations, data sets and folders | [`jobs`] |
 //! | Add or test a system | [`Engine::add_system`], [`systems`] |
@@ -92,14 +92,14 @@ pub use self::window::SurfaceKind;
 pub use self::{
     ecs::{
         Action, Actions, Anchor, Animation, Camera, Clock, Cycle, DrawLists, FrameBuffer, Framing,
-        GlobalTransform, LocalMatrix, Mesh, Motion, Objects, Orbit, Overlay, Playing, Presenter, Projection,
-        Reveal, SceneBounds, SceneSettings, Screen, Skeleton, Survey, Tally, Transform, Viewport,
+        GlobalTransform, Hidden, LocalMatrix, Mesh, Motion, Objects, Orbit, Overlay, Playing, Presenter,
+        Projection, Reveal, SceneBounds, SceneSettings, Screen, Skeleton, Survey, Tally, Transform, Viewport,
     },
     engine::Engine,
     error::{Error, ErrorKind, Result},
     geometry::{Bounds, Geometry, Topology, TriangleMesh, Vertex},
     load::{Axis, Plate},
-    render::{Antialias, HiddenSurfaces, Picture, Quality, Settings},
+    render::{Antialias, HiddenSurfaces, Hit, Picture, Quality, Settings},
     scene::{CameraOptions, Playlist, SceneOptions},
     shade::{
         Anisotropy, Checker, Clearcoat, DebugView, Effects, Iridescence, LightKind, LightSource, Lobes,

@@ -186,3 +186,34 @@ fn a_depth_picture_that_holds_nothing_is_an_error_with_a_scale_that_works() {
     assert_eq!(folder.names(), ["part.obj"]);
     assert_eq!(folder.run(&format!("{command} --depth-scale 100"), 0).1, "");
 }
+
+#[test]
+fn a_frame_places_named_objects_and_the_next_has_them_back() {
+    let mut poses = opencv();
+    let farther = json!({"card": [[1, 0, 0, 0], [0, 1, 0, 0], [0, 0, 1, 0.5]]});
+    poses["frames"] =
+        json!([{"camera_to_world": IDENTITY, "objects": farther}, {"camera_to_world": IDENTITY}]);
+    let folder = with_poses(&poses);
+    folder.run("render room.obj --poses poses.json -o set", 0);
+    for (name, distance) in [("set/depth/0000.npy", 2.5), ("set/depth/0001.npy", 2.0)] {
+        assert!((npy(&folder, name, "(48, 64")[21 * 64 + 32] - distance).abs() < 1e-4, "{name}");
+    }
+
+    poses["objects"] = json!({"cart": IDENTITY});
+    let (_, errors) = with_poses(&poses).run("render room.obj --poses poses.json -o set", 1);
+    assert_mentions(&errors, &["poses.json", "frame 0", "`cart`"]);
+}
+
+#[test]
+fn a_frame_with_a_time_is_the_still_of_that_time() {
+    let camera = json!([[1, 0, 0, 0], [0, 1, 0, 1], [0, 0, 1, 3]]);
+    let frames = [0.0, 0.4].map(|time| json!({"camera_to_world": camera, "time": time}));
+    let folder = with_poses(&json!({"convention": "opengl", "w": 48, "h": 48, "fx": 60, "frames": frames}));
+    folder.write("figure.glb", fs::read(repository("assets/figure.glb")).unwrap());
+    folder.run("render figure.glb --animation Walk --poses poses.json -o a%d.png", 0);
+    folder.run("render figure.glb --animation Walk --poses poses.json --time 0.4 -o b%d.png", 0);
+    assert!(
+        folder.picture("a1.png") == folder.picture("b0.png")
+            && folder.picture("a1.png") != folder.picture("a0.png")
+    );
+}

@@ -33,10 +33,12 @@ fn lights_have_gltfs_units_ranges_and_cones() {
     assert_light(below, [8.0 / PI / 4.0 * (1.0 - 1.0 / 16.0); 3]);
     assert_light(beside, [8.0 / PI / 5.0 * (2.0 / 5_f64.sqrt()) * (1.0 - 25.0 / 256.0); 3]);
     let spot =
-        json!({"type": "spot", "intensity": 8, "spot": {"innerConeAngle": 0.2, "outerConeAngle": 0.4}});
+        json!({"type": "spot", "intensity": 8, "spot": {"innerConeAngle": 0.2, "outerConeAngle": 0.6}});
     let [below, beside] = lit(&with_light(spot), "", "");
     assert_light(below, [8.0 / PI / 4.0; 3]);
-    assert_light(beside, [0.0; 3]);
+    let cosine = 2.0 / 5_f64.sqrt();
+    let inwards = (cosine - 0.6_f64.cos()) / (0.2_f64.cos() - 0.6_f64.cos());
+    assert_light(beside, [8.0 / PI / 5.0 * cosine * inwards * inwards; 3]);
 }
 
 #[test]

@@ -172,3 +172,29 @@ fn many_cameras_share_one_scene_and_one_screen() {
 fn only_a_scene_with_random_points_has_a_tally() {
     assert!(!facing().world.contains_resource::<Tally>());
 }
+
+#[test]
+fn hits_give_the_triangle_and_its_weights_and_a_hidden_entity_gives_none() {
+    let mut engine = facing();
+    let entity = engine.world.spawn(Mesh::from(square())).id();
+    engine.world.resource_mut::<Survey>().hits = true;
+    engine.render(0.0);
+    // The centre of that pixel is (0.5, 1.5).
+    let hit = engine.world.resource::<Survey>().hits()[2 * 8 + 4];
+    assert_eq!(hit.triangle, 1);
+    assert!(hit.barycentrics.abs_diff_eq(Vec3::new(0.25, 0.25, 0.5), 1e-4), "{hit:?}");
+    engine.world.entity_mut(entity).insert(Hidden);
+    assert_eq!(lit(engine.render(0.0)), []);
+}
+
+#[test]
+fn cameras_that_are_drawn_side_by_side_give_the_pictures_of_each_alone() {
+    let mut engine = scene("entities: [(mesh: Cube), (light: Sun())]", 24, 16);
+    let camera = |k: u8| Camera::looking(Vec3::new(f32::from(k) / 8.0, 2.0, 3.0), Vec3::ZERO);
+    let mut views: Vec<_> = (0..40).map(|k| (camera(k), Vec::new())).collect();
+    engine.render_each(&mut views, 0.0, |pixels, picture, _| *pixels = picture.pixels().to_vec());
+    assert_ne!(views[0].1, views[39].1);
+    for (camera, pixels) in views {
+        assert_eq!(engine.render_from(camera, 0.0).pixels(), pixels);
+    }
+}

@@ -1,7 +1,7 @@
 //! The camera, and the ways that a viewer moves it.
 
 use bevy_ecs::prelude::*;
-use glam::{Affine3A, Mat3A, Quat, UVec2, Vec2, Vec3};
+use glam::{Affine3A, DAffine3, Mat3A, Quat, UVec2, Vec2, Vec3};
 
 use super::projection::{Projection, USUAL_FOV};
 use crate::{
@@ -69,6 +69,16 @@ impl Camera {
             far: None,
             framing: None,
         }
+    }
+
+    /// A camera with this matrix to the world, in whose own space it looks along -Z with +Y up, as in OpenGL.
+    pub fn from_pose(world_from_camera: DAffine3, projection: Projection) -> Self {
+        let position = world_from_camera.translation.as_vec3();
+        let [up, back] = [world_from_camera.y_axis, world_from_camera.z_axis]
+            .map(|axis| axis.normalize_or_zero().as_vec3());
+        // A target that is no nearer than the origin keeps the direction precise.
+        let reach = Some(position.length().min(1e30)).filter(|&reach| reach > 1e-20).unwrap_or(1.0);
+        Self { up, projection, near: Some(reach * 1e-7), ..Self::looking(position, position - back * reach) }
     }
 
     /// The directions of the picture's right and top, and the one back from the target.

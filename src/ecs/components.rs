@@ -150,6 +150,10 @@ impl Anchor {
     }
 }
 
+/// Leaves an entity's mesh out of every picture, and those of all below it.
+#[derive(Clone, Component, Copy, Debug)]
+pub struct Hidden;
+
 /// Marks a mesh that framing leaves no room for, such as the ground.
 #[derive(Clone, Component, Copy, Debug)]
 pub struct Unframed;

@@ -18,12 +18,10 @@ mod survey;
 
 pub use action::{Action, Actions};
 pub use camera::{Camera, Framing};
-pub use components::{Anchor, GlobalTransform, LocalMatrix, Mesh, Sequence, Transform, Unframed};
+pub use components::{Anchor, GlobalTransform, Hidden, LocalMatrix, Mesh, Sequence, Transform, Unframed};
 pub use monte_carlo::{Digit, Hits, Reading, Tally};
 pub use motion::{Cycle, Motion, Orbit, Reveal};
-#[cfg(feature = "window")]
-pub use objects::path_of;
-pub use objects::{ModelNode, ModelPart, Objects};
+pub use objects::{ModelNode, ModelPart, Objects, path_of};
 pub use projection::Projection;
 pub use resources::{
     Clock, DrawEntry, DrawLists, FrameBuffer, Overlay, PARALLEL_FROM, Presenter, Rasterizer, Refinement,

@@ -52,6 +52,11 @@ impl Objects {
         &self.names
     }
 
+    /// Each mesh, and the number of its object.
+    pub fn meshes(&self) -> impl Iterator<Item = (Entity, u32)> {
+        self.ids.iter().map(|(&entity, &id)| (entity, id))
+    }
+
     /// Row by row, the number of the object at each pixel, or 0.
     pub fn mask(&self, survey: &Survey) -> impl Iterator<Item = u32> {
         survey.entities().map(|entity| entity.and_then(|entity| self.ids.get(&entity).copied()).unwrap_or(0))

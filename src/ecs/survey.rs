@@ -3,7 +3,7 @@
 use bevy_ecs::prelude::*;
 use glam::{UVec2, Vec3};
 
-use crate::render::GBuffer;
+use crate::render::{GBuffer, Hit};
 
 /// Asks `rasterize` for what lies at the centre of each pixel, and holds its answer.
 ///
@@ -15,6 +15,10 @@ pub struct Survey {
     pub depths: bool,
     /// Whether each frame measures normals.
     pub normals: bool,
+    /// Whether each frame measures triangles and barycentrics.
+    pub hits: bool,
+    /// Whether frames draw no picture, but only measure. That is faster.
+    pub skips_picture: bool,
     /// A surface counts where its alpha is at least this, 0.05 by default.
     pub least_alpha: f32,
     pub(crate) gbuffer: GBuffer,
@@ -27,6 +31,8 @@ impl Default for Survey {
         Self {
             depths: false,
             normals: false,
+            hits: false,
+            skips_picture: false,
             least_alpha: 0.05,
             gbuffer: GBuffer::default(),
             entities: Vec::new(),
@@ -45,9 +51,30 @@ impl Survey {
         self.gbuffer.depths.iter().copied()
     }
 
+    /// The same as a slice.
+    pub fn depths(&self) -> &[f32] {
+        &self.gbuffer.depths
+    }
+
     /// Row by row, the entity that shows.
     pub fn entities(&self) -> impl Iterator<Item = Option<Entity>> {
         self.gbuffer.ids.iter().map(|&id| Some(self.entities[(id as usize).checked_sub(1)?]))
+    }
+
+    /// The same as a table of entities, and row by row each pixel's place in it, from 1, or 0 for nothing.
+    pub fn indexed_entities(&self) -> (&[Entity], &[u32]) {
+        (&self.entities, &self.gbuffer.ids)
+    }
+
+    /// Row by row, the triangle that shows, and where in it. This means nothing where no entity shows.
+    pub fn hits(&self) -> &[Hit] {
+        &self.gbuffer.hits
+    }
+
+    /// Asks for what `other` does.
+    pub(crate) fn ask_like(&mut self, other: &Self) {
+        let Self { depths, normals, hits, skips_picture, least_alpha, .. } = *other;
+        *self = Self { depths, normals, hits, skips_picture, least_alpha, ..std::mem::take(self) };
     }
 
     /// Row by row, the unit normal in the world, which faces the camera, or zero.

@@ -68,6 +68,20 @@ impl TriangleMesh {
         self.fill_normals_by(Some(crease), |_| Smoothing::Crease);
     }
 
+    /// Gives every vertex the mean normal of the triangles that name it, weighted by their angles there.
+    /// Unlike [`TriangleMesh::fill_normals`], it neither joins vertices nor splits them, and is faster.
+    pub fn average_normals(&mut self) {
+        let mut sums = vec![Vec3::ZERO; self.positions.len()];
+        let numbers = (0..self.triangles.len()).into_par_iter().with_min_len(1024);
+        let faces: Vec<_> = numbers.map(|number| normal_and_angles(self.corners(number))).collect();
+        for (corners, (normal, angles)) in self.triangles.iter().zip(faces) {
+            for (&index, angle) in corners.iter().zip(angles) {
+                sums[index as usize] += normal * angle;
+            }
+        }
+        self.normals = sums.into_iter().map(|sum| sum.normalize_or(Vec3::Z)).collect();
+    }
+
     /// Without a `crease`, the shape decides: see [`Facets`]. Returns, for each vertex that it adds,
     /// the one that it was split from.
     pub(crate) fn fill_normals_by(

@@ -14,7 +14,7 @@ use super::{
 /// A ragged patch of this many triangles usually has just under the 64 vertices that fit.
 const USUAL_TRIANGLES: usize = 80;
 /// Below this many triangles, a second thread costs more than it saves.
-const PARALLEL_TRIANGLES: usize = 8192;
+const PARALLEL_TRIANGLES: usize = 4096;
 
 /// Growing is tried on this many triangles at a time.
 const REGROWN_TRIANGLES: usize = 2048;

@@ -55,7 +55,7 @@ impl<'a> Shots<'a> {
                 Plan::Turntable(*count as usize, engine.world.resource::<Camera>().clone(), step)
             }
             Some(Frames::Poses { path, convention }) => {
-                let poses = Poses::read(path, *convention, job.size, &engine.world, loader);
+                let poses = Poses::read(path, *convention, job.size, engine, loader);
                 std::mem::take(&mut loader.warnings).into_iter().for_each(|warning| outcome.warn(warning));
                 Plan::Poses(poses.map_err(|error| loader.budget.classify(error))?)
             }
@@ -106,6 +106,8 @@ impl<'a> Shots<'a> {
             }
             Plan::Motion(_, rate) => seconds += frame as f64 / rate,
             Plan::Poses(poses) => {
+                seconds += poses.moments[frame].time.unwrap_or(0.0);
+                poses.place_objects(frame, world);
                 let (camera, size) = poses.cameras[frame].clone();
                 world.insert_resource(camera);
                 world.insert_resource(Viewport(size));

@@ -3,10 +3,13 @@
 //! The top of the file and each frame have the same fields, and a frame's win. Every field is read,
 //! or is known to say nothing of the camera, or is a warning.
 
-use std::path::{Path, PathBuf};
+use std::{
+    collections::HashMap,
+    path::{Path, PathBuf},
+};
 
-use bevy_ecs::world::World;
-use glam::{DMat3, DMat4, DVec4, UVec2};
+use bevy_ecs::{prelude::*, world::World};
+use glam::{Affine3A, DAffine3, DMat3, DMat4, DVec3, DVec4, UVec2};
 use serde_json::Value;
 
 use super::{
@@ -15,9 +18,9 @@ use super::{
 };
 use crate::{
     Error, Result,
-    ecs::{Camera, Projection, SceneBounds},
+    ecs::{Camera, LocalMatrix, Transform},
+    engine::Engine,
     load::Loader,
-    scene::FileSpace,
 };
 
 /// Fields that NeRF's tools write, and that say nothing of the camera. So do names with these ends.
@@ -29,13 +32,26 @@ const GROWTH: u64 = 24;
 pub struct Poses {
     /// Each with its picture's size.
     pub cameras: Vec<(Camera, UVec2)>,
+    /// What else each frame sets.
+    pub moments: Vec<Moment>,
+    /// Each entity that any frame places, and its own placement.
+    placed: Vec<(Entity, Transform, LocalMatrix)>,
     conventions: Vec<Convention>,
     path: PathBuf,
 }
 
+/// The state of the scene in one frame.
+pub struct Moment {
+    pub time: Option<f64>,
+    objects: Vec<(Entity, LocalMatrix)>,
+}
+
 /// What the file's top or one frame says.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 struct Entry {
+    time: Option<f64>,
+    /// The names of entities, and their matrices to their parents.
+    objects: Vec<(String, DMat4)>,
     intrinsics: Intrinsics,
     convention: Option<Convention>,
     /// From the camera to the file's coordinates, and whether it has NeRF's name, which means OpenGL's axes.
@@ -47,7 +63,7 @@ impl Poses {
         path: &Path,
         given: Option<Convention>,
         size: Option<UVec2>,
-        world: &World,
+        engine: &mut Engine,
         loader: &mut Loader,
     ) -> Result<Self> {
         let source = loader.open(path)?.into_text()?;
@@ -64,22 +80,65 @@ impl Poses {
         let warn = &mut |cause: String| loader.warn(source.error(cause));
         let file = Entry::read(fields, warn).map_err(|cause| source.error(cause))?;
 
-        let mut poses = Self { cameras: Vec::new(), conventions: Vec::new(), path: path.to_owned() };
+        let mut found = HashMap::new();
+        let mut poses = Self {
+            cameras: Vec::new(),
+            moments: Vec::new(),
+            placed: Vec::new(),
+            conventions: Vec::new(),
+            path: path.to_owned(),
+        };
         for (number, fields) in frames.into_iter().enumerate() {
-            let added =
-                Entry::read(fields, warn).and_then(|frame| poses.add(frame, file, given, size, world));
+            let added = Entry::read(fields, warn).and_then(|frame| {
+                poses.add_moment(&frame, &file, &mut found, engine)?;
+                poses.add(&frame, &file, given, size, engine)
+            });
             added.map_err(|cause| source.error(format_args!("frame {number}: {cause}")))?;
         }
         Ok(poses)
     }
 
+    fn add_moment(
+        &mut self,
+        frame: &Entry,
+        file: &Entry,
+        found: &mut HashMap<String, Entity>,
+        engine: &mut Engine,
+    ) -> Result<(), String> {
+        let mut objects = Vec::new();
+        for (name, matrix) in file.objects.iter().chain(&frame.objects) {
+            if !found.contains_key(name) {
+                let entity = engine
+                    .find(name)
+                    .ok_or_else(|| format!("the scene has no entity `{name}`; `rastrum info` lists them"))?;
+                let own = engine.world.entity(entity);
+                let outer = own.get().copied().unwrap_or(LocalMatrix(Affine3A::IDENTITY));
+                self.placed.push((entity, own.get().copied().unwrap_or_default(), outer));
+                found.insert(name.clone(), entity);
+            }
+            objects.push((found[name], matrix.as_mat4().into()));
+        }
+        self.moments.push(Moment { time: frame.time.or(file.time), objects });
+        Ok(())
+    }
+
+    /// Places the entities as this frame has them. Those that it leaves out go back to their own places.
+    pub fn place_objects(&self, frame: usize, world: &mut World) {
+        for &(entity, transform, outer) in &self.placed {
+            world.entity_mut(entity).insert((transform, outer));
+        }
+        for &(entity, matrix) in &self.moments[frame].objects {
+            world.entity_mut(entity).insert((Transform::default(), matrix));
+        }
+    }
+
     fn add(
         &mut self,
-        frame: Entry,
-        file: Entry,
+        frame: &Entry,
+        file: &Entry,
         given: Option<Convention>,
         size: Option<UVec2>,
-        world: &World,
+        engine: &Engine,
     ) -> Result<(), String> {
         let (pose, is_nerf) =
             frame.pose.or(file.pose).ok_or("give either `camera_to_world` or `world_to_camera`")?;
@@ -89,7 +148,15 @@ impl Poses {
             r#"say which way it faces: add "convention": "opencv" or "opengl", or give --convention"#,
         )?;
         let (projection, size) = frame.intrinsics.or(file.intrinsics).projection(convention, size)?;
-        self.cameras.push((camera(pose, convention, projection, world), size));
+        let turn = DAffine3::from_scale(if convention == Convention::OpenCv {
+            DVec3::new(1.0, -1.0, -1.0)
+        } else {
+            DVec3::ONE
+        });
+        self.cameras.push((
+            Camera::from_pose(engine.world_from_file() * DAffine3::from_mat4(pose) * turn, projection),
+            size,
+        ));
         self.conventions.push(convention);
         Ok(())
     }
@@ -126,6 +193,17 @@ impl Entry {
         if poses.iter().flatten().count() > 1 {
             return Err("give only one of `camera_to_world`, `world_to_camera` and `transform_matrix`".into());
         }
+        let time = take(&mut fields, "time")
+            .map(|time| time.as_f64().ok_or("`time` must be a number of seconds"))
+            .transpose()?;
+        let objects = match take(&mut fields, "objects") {
+            Some(Value::Object(named)) => named
+                .into_iter()
+                .map(|(name, rows)| Ok((name, affine(rows)?)))
+                .collect::<Result<_, String>>()?,
+            Some(_) => return Err("`objects` must give a matrix for each name".into()),
+            None => Vec::new(),
+        };
         let is_harmless = |name: &str| {
             HARMLESS.split(' ').any(|known| known == name)
                 || HARMLESS_ENDS.iter().any(|end| name.ends_with(end))
@@ -134,29 +212,18 @@ impl Entry {
             .keys()
             .filter(|name| !is_harmless(name))
             .for_each(|name| warn(format!("the field `{name}` is not used")));
-        Ok(Self { intrinsics, convention: convention.transpose()?, pose: poses.into_iter().flatten().next() })
+        Ok(Self {
+            time,
+            objects,
+            intrinsics,
+            convention: convention.transpose()?,
+            pose: poses.into_iter().flatten().next(),
+        })
     }
 }
 
-fn camera(pose: DMat4, convention: Convention, projection: Projection, world: &World) -> Camera {
-    let space = world.resource::<FileSpace>();
-    let sign = if convention == Convention::OpenCv { -1.0 } else { 1.0 };
-    let direction = |axis: DVec4| space.world_from_file * (axis.truncate().normalize() * sign).as_vec3();
-    let position = space.point(pose.w_axis.truncate());
-    let bounds = world.resource::<SceneBounds>().0;
-    // A distant target keeps the direction precise.
-    let reach = (position.length() + bounds.half_size().length() + bounds.center().length()).min(1e30);
-    let target = position - direction(pose.z_axis) * reach;
-    Camera {
-        up: direction(pose.y_axis),
-        projection,
-        near: Some(reach * 1e-7),
-        ..Camera::looking(position, target)
-    }
-}
-
-/// Three or four rows, of a rotation and a translation.
-fn rigid(rows: Value) -> Result<DMat4, String> {
+/// Three or four rows.
+fn affine(rows: Value) -> Result<DMat4, String> {
     let rows: Vec<[f64; 4]> = serde_json::from_value(rows).unwrap_or_default();
     let ([a, b, c] | [a, b, c, [0.0, 0.0, 0.0, _]]) = rows[..] else {
         return Err(
@@ -164,11 +231,19 @@ fn rigid(rows: Value) -> Result<DMat4, String> {
         );
     };
     let matrix = DMat4::from_cols_array_2d(&[a, b, c, DVec4::W.into()]).transpose();
+    Some(matrix)
+        .filter(|matrix| matrix.as_mat4().is_finite())
+        .ok_or("a matrix has numbers that are too large".into())
+}
+
+/// The same, of a rotation and a translation.
+fn rigid(rows: Value) -> Result<DMat4, String> {
+    let matrix = affine(rows)?;
     let turn = DMat3::from_mat4(matrix);
     let turn = turn / turn.determinant().cbrt().abs();
     let is_rotation =
         (turn * turn.transpose()).abs_diff_eq(DMat3::IDENTITY, 0.01) && turn.determinant() > 0.0;
-    match is_rotation && matrix.w_axis.as_vec4().is_finite() {
+    match is_rotation {
         true => Ok(matrix),
         false => Err("its matrix is not a rotation and a translation".into()),
     }

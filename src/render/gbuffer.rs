@@ -13,6 +13,18 @@ pub struct GBuffer {
     /// The unit normal in the world. It is empty unless `has_normals`.
     pub normals: Vec<Vec3>,
     pub has_normals: bool,
+    /// It is empty unless `has_hits`.
+    pub hits: Vec<Hit>,
+    pub has_hits: bool,
+}
+
+/// Where a pixel's ray meets its triangle.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Hit {
+    /// The triangle's index in the mesh that it came from.
+    pub triangle: u32,
+    /// The weights of its three corners, which are perspective-correct and sum to 1.
+    pub barycentrics: Vec3,
 }
 
 impl GBuffer {
@@ -23,5 +35,6 @@ impl GBuffer {
         self.depths.resize(pixels, 0.0);
         self.ids.resize(pixels, 0);
         self.normals.resize(if self.has_normals { pixels } else { 0 }, Vec3::ZERO);
+        self.hits.resize(if self.has_hits { pixels } else { 0 }, Hit::default());
     }
 }

@@ -28,7 +28,7 @@ mod tile;
 mod view;
 
 pub use frame::{Draw, Frame, Light, Pass, PassKind, SkySample};
-pub use gbuffer::GBuffer;
+pub use gbuffer::{GBuffer, Hit};
 pub use picture::Picture;
 pub use renderer::Renderer;
 pub use settings::{Antialias, HiddenSurfaces, Quality, Settings};

@@ -19,6 +19,7 @@ mod spawn;
 mod studio;
 mod studio_sky;
 
+pub use build::load_panorama;
 pub use model::spawn_model;
 pub use options::{CameraOptions, SceneOptions};
 #[cfg(feature = "window")]

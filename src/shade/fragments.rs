@@ -26,6 +26,8 @@ pub struct Fragments<S: Simd> {
 pub struct SurfacePoint<S: Simd> {
     pub ray: Ray<S>,
     pub barycentrics: Barycentrics<S>,
+    /// The triangle's number in its mesh.
+    pub triangle: Ints<S>,
     pub position: Vec3x16<S>,
     /// How the position changes to the next pixel across, and to the next one down.
     pub position_ddx: Vec3x16<S>,
@@ -154,6 +156,7 @@ impl<S: Simd> Fragments<S> {
         Self {
             point: SurfacePoint {
                 ray: [zero; 2],
+                triangle: ints(simd, 0),
                 barycentrics,
                 position: vector,
                 position_ddx: vector,

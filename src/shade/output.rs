@@ -101,6 +101,21 @@ impl ShadedBatch {
         }
     }
 
+    /// The channels take the weights of the second and third corners, and the triangle's number in two
+    /// halves, each of which a float holds exactly.
+    #[simd]
+    #[inline(never)]
+    pub(super) fn write_barycentrics<S: Simd>(&mut self, _simd: S, fragments: &[Fragments<S>]) {
+        for (packet, Fragments { point, .. }) in fragments.iter().enumerate() {
+            let halves: [Floats<S>; 2] =
+                [(point.triangle >> 16).to_float(), (point.triangle & 0xffff).to_float()];
+            let values = [point.barycentrics.second, point.barycentrics.third, halves[0], halves[1]];
+            for (channel, &values) in self.channels.iter_mut().zip(&values) {
+                channel[packet].store(values);
+            }
+        }
+    }
+
     /// Alpha counts only if the surface is `blended`.
     #[inline(always)]
     pub(super) fn store<S: Simd>(&mut self, packet: usize, blended: bool, Colors { rgb, alpha }: Colors<S>) {

@@ -139,6 +139,7 @@ impl<S: Simd> Shader<S> {
         self.uniforms.needs_positions =
             shows_geometry || surface.material.effects.is_some() || lighting.needs_positions();
         self.uniforms.needs_face_normals = shows_geometry;
+        self.uniforms.needs_triangles = writes == ShaderOutput::Barycentrics;
         self.is_unshadowed = false;
         self.is_evenly_lit = false;
         self.has_even_light = false;
@@ -159,7 +160,7 @@ impl<S: Simd> Shader<S> {
             self.gouraud.load(simd, surface, &self.uniforms, meshlet);
         }
         let source = &Corners { surface, cache: &self.cache, rays: self.rays, uniforms: &self.uniforms };
-        self.method = if blocks < LARGE * meshlet.triangles.len() {
+        self.method = if blocks < LARGE * meshlet.triangles.len() || self.uniforms.needs_triangles {
             Method::Corners
         } else if self.shortcuts.attribute_planes && self.planes.fit(simd, source, meshlet, reach) {
             Method::Planes
@@ -281,6 +282,7 @@ impl<S: Simd> Shader<S> {
                 Stage::WriteDebugView => {
                     output.write_debug_view(simd, self.writes, surface, lighting, rays, batch.fragments)
                 }
+                Stage::WriteBarycentrics => output.write_barycentrics(simd, batch.fragments),
                 Stage::WriteGeometry => output.write_geometry(simd, surface, lighting, rays, batch.fragments),
             }
         }

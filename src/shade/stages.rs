@@ -14,6 +14,8 @@ pub enum ShaderOutput {
     Debug(DebugView, (f32, f32)),
     /// The normal in the world and the distance along the view's axis, for the G-buffer.
     Geometry,
+    /// The triangle's number, and the weights of its corners.
+    Barycentrics,
 }
 
 /// One loop over a batch.
@@ -34,10 +36,11 @@ pub enum Stage {
     Refraction,
     Reflection,
     Mirror,
-    /// Each list ends with one of the last three.
+    /// Each list ends with one of the last four.
     #[default]
     WriteColor,
     WriteDebugView,
+    WriteBarycentrics,
     WriteGeometry,
 }
 
@@ -61,7 +64,7 @@ impl Stages {
             match output {
                 ShaderOutput::Color => !surface.has_plain_color(),
                 ShaderOutput::Debug(..) => true,
-                ShaderOutput::Geometry => false,
+                ShaderOutput::Geometry | ShaderOutput::Barycentrics => false,
             },
         );
         add(Stage::OrientLobes, surface.shading == Shading::Pbr && effects.is_some());
@@ -69,6 +72,7 @@ impl Stages {
         match output {
             ShaderOutput::Debug(..) => add(Stage::WriteDebugView, true),
             ShaderOutput::Geometry => add(Stage::WriteGeometry, true),
+            ShaderOutput::Barycentrics => add(Stage::WriteBarycentrics, true),
             ShaderOutput::Color => {
                 // Gouraud shading has lit the vertices already.
                 let is_lit_here = surface.has_normals() && surface.shading != Shading::Gouraud;

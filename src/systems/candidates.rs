@@ -44,11 +44,13 @@ pub fn gather(
     lights: Query<&LightSource>,
     settings: Res<SceneSettings>,
     clock: Res<Clock>,
+    survey: Res<Survey>,
     mut candidates: ResMut<Candidates>,
 ) {
     let shows_overdraw = settings.0.debug_view == Some(DebugView::Overdraw);
     let candidates = &mut *candidates;
     candidates.has_shadows = settings.0.shadows
+        && !survey.skips_picture
         && (settings.0.quality != Quality::Draft || lights.iter().any(|light| light.shadows));
     candidates.meshes.clear();
     candidates.casters.clear();
@@ -63,7 +65,7 @@ pub fn gather(
             blended: material.cutout.is_none() && (material.is_translucent() || geometry.translucent)
                 || shows_overdraw,
             overlay,
-            reflects: effects.is_some_and(|effects| effects.reflects()) && !overlay,
+            reflects: effects.is_some_and(|effects| effects.reflects()) && !overlay && !survey.skips_picture,
             shown: reveal.map_or(u32::MAX, |reveal| reveal.shown(clock.seconds)),
             distance: 0.0,
             sort_key: 0,

@@ -102,7 +102,7 @@ pub fn cull_for_sky(
     let Some(planner) = shadow_planner(&candidates, &lists) else { return };
     let DrawLists { settings, rounds, sky_samples, entries, .. } = &mut *lists;
     let (count, texels) = settings.quality.sky_maps(planner.camera.projection.without_supersampling().size);
-    if count == 0 || !settings.shadows {
+    if count == 0 || !candidates.has_shadows {
         return;
     }
     // Directions that turned with the camera would flicker.

@@ -4,6 +4,7 @@
 //! chain alone, so a test can try one stage on a [`world`].
 
 mod animation;
+pub(crate) mod cameras;
 mod candidates;
 mod cull;
 mod depth_sort;
@@ -19,7 +20,7 @@ mod transform;
 use bevy_ecs::{prelude::*, schedule::ScheduleConfigs, system::ScheduleSystem};
 use glam::UVec2;
 
-use crate::ecs::*;
+use crate::{ecs::*, scene::FileSpace};
 
 /// The system sets of a frame, in their order.
 #[derive(Clone, Copy, Debug, Eq, Hash, PartialEq, SystemSet)]
@@ -83,6 +84,7 @@ pub fn schedule() -> Schedule {
     let mut schedule = Schedule::default();
     let [input, transform, cull, depth_sort, rasterize, present] = Stage::ALL;
     schedule.configure_sets((input, transform, cull, depth_sort, rasterize, present).chain());
+    schedule.configure_sets((rasterize, present).run_if(not(resource_exists::<cameras::Postponed>)));
     for stage in Stage::ALL {
         schedule.add_systems(stage.systems());
     }
@@ -134,5 +136,6 @@ pub fn world(width: u32, height: u32) -> World {
     world.init_resource::<FrameBuffer>();
     world.init_resource::<Overlay>();
     world.init_resource::<Survey>();
+    world.init_resource::<FileSpace>();
     world
 }

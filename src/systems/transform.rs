@@ -20,7 +20,12 @@ type Still<'a> = (&'a Transform, Option<&'a LocalMatrix>, &'a mut GlobalTransfor
 type Edited = Or<(Changed<Transform>, Changed<LocalMatrix>)>;
 type Moving<'a> = (&'a Transform, &'a Motion, Option<&'a LocalMatrix>, &'a mut GlobalTransform);
 type IsRoot = (With<Transform>, Without<ChildOf>);
-type Node = (&'static mut GlobalTransform, Option<&'static Mesh>, Option<&'static Children>);
+type Node = (
+    &'static mut GlobalTransform,
+    Option<&'static Mesh>,
+    Option<&'static Children>,
+    bevy_ecs::query::Has<Hidden>,
+);
 
 /// The systems that bring every entity in the world to where it is at the clock's time.
 pub fn posing_systems() -> ScheduleConfigs<ScheduleSystem> {
@@ -112,26 +117,29 @@ enum Tree {
 pub struct Hierarchy<'w, 's> {
     roots: Query<'w, 's, (Entity, Option<&'static Anchor>), IsRoot>,
     nodes: Query<'w, 's, Node>,
-    /// Entities still to visit, each with its parent's matrix.
-    pending: Local<'s, Vec<(Entity, Affine3A)>>,
+    /// Entities still to visit, each with its parent's matrix, and whether that shows.
+    pending: Local<'s, Vec<(Entity, Affine3A, bool)>>,
 }
 
 impl Hierarchy<'_, '_> {
     /// Places the trees whose anchor `matrix` answers for, and returns the box around their meshes.
     fn walk(&mut self, tree: Tree, matrix: impl Fn(Option<Anchor>) -> Option<Affine3A>) -> Bounds {
-        self.pending
-            .extend(self.roots.iter().filter_map(|(root, anchor)| Some((root, matrix(anchor.copied())?))));
+        self.pending.extend(
+            self.roots.iter().filter_map(|(root, anchor)| Some((root, matrix(anchor.copied())?, true))),
+        );
         let mut all = Bounds::EMPTY;
-        while let Some((entity, world_from_parent)) = self.pending.pop() {
-            let Ok((mut global, mesh, children)) = self.nodes.get_mut(entity) else { continue };
+        while let Some((entity, world_from_parent, parent_shows)) = self.pending.pop() {
+            let Ok((mut global, mesh, children, is_hidden)) = self.nodes.get_mut(entity) else { continue };
+            let shows = parent_shows && !is_hidden;
             let world_from_model = world_from_parent * global.parent_from_model;
-            let bounds = mesh.map(|mesh| mesh.0.bounds().transformed(&world_from_model));
+            let bounds = mesh.filter(|_| shows).map(|mesh| mesh.0.bounds().transformed(&world_from_model));
             global.world_from_model = world_from_model;
             global.bounds = bounds.filter(Bounds::is_finite).unwrap_or_default();
             global.anchored = tree != Tree::World;
             global.overlay = tree == Tree::Picture;
             all = all.union(global.bounds);
-            self.pending.extend(children.into_iter().flatten().rev().map(|&child| (child, world_from_model)));
+            self.pending
+                .extend(children.into_iter().flatten().rev().map(|&child| (child, world_from_model, shows)));
         }
         all
     }

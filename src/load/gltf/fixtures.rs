@@ -19,14 +19,15 @@ pub fn light(root: &Root, index: Whole, space: ColorSpace) -> Result<LightSource
     let lights = root.extensions["KHR_lights_punctual"]["lights"].as_array();
     let json = index.entry(lights.map_or(&[][..], Vec::as_slice), "light")?;
     let direction = Vec3::NEG_Z;
+    let mut inner_angle = None;
     let kind = match json["type"].as_str() {
         Some("directional") => LightKind::Directional { direction },
         Some("point") => LightKind::Point,
         Some("spot") => {
             let outer = number(&json["spot"]["outerConeAngle"], FRAC_PI_4).clamp(1e-3, 1.56);
             let inner = number(&json["spot"]["innerConeAngle"], 0.0).clamp(0.0, outer);
-            let blend = 1.0 - libm::tanf(inner) / libm::tanf(outer);
-            LightKind::Spot { direction, angle: 2.0 * outer.to_degrees(), blend, slide: None }
+            inner_angle = Some(2.0 * inner.to_degrees());
+            LightKind::Spot { direction, angle: 2.0 * outer.to_degrees(), blend: 0.0, slide: None }
         }
         _ => return Err(format!("light {index} is not directional, point or spot")),
     };
@@ -34,6 +35,7 @@ pub fn light(root: &Root, index: Whole, space: ColorSpace) -> Result<LightSource
         color: space.convert_linear(vector(&json["color"], Vec4::ONE).truncate().max(Vec3::ZERO)),
         // An intensity of 1 lights a white matt surface to white, which takes pi lux.
         intensity: number(&json["intensity"], 1.0).max(0.0) / PI,
+        inner_angle,
         range: positive(&json["range"]),
         ..LightSource::new(kind)
     })

@@ -30,6 +30,7 @@ pub fn read_lobes(extensions: &Value, space: ColorSpace, load: LoadMap) -> Lobes
     // Exporters write these with a weight of 0 too.
     let weighted = |name: &str, factor: &str| of(name).filter(|json| number(&json[factor], 0.0) > 0.0);
     Lobes {
+        single_scattering: false,
         // An index of 0 stands for an infinite one.
         ior: of("ior")
             .map(|json| number(&json["ior"], 1.5))

@@ -111,6 +111,7 @@ impl TileBuffers {
         let lighting =
             &Lighting { tone: if maps_late { Tone::Unlimited } else { lighting.tone }, ..*lighting };
         shader.begin_tile(lighting, tile.origin);
+        targets.geometry.iter().for_each(|target| geometry.begin(target));
         let shader = &mut TileShader {
             shader,
             pass,
@@ -137,6 +138,11 @@ impl TileBuffers {
         let outputs = [
             targets.color.as_ref().map(|_| writes),
             targets.geometry.as_ref().map(|_| ShaderOutput::Geometry),
+            targets
+                .geometry
+                .as_ref()
+                .and_then(|target| target.hits.as_ref())
+                .map(|_| ShaderOutput::Barycentrics),
         ];
         for writes in outputs.into_iter().flatten() {
             shader.writes = writes;

@@ -1,11 +1,11 @@
-//! One tile of the G-buffer: a depth, a normal and a draw's id for each pixel.
+//! One tile of the G-buffer: a depth, a draw's id, a normal and a place in a triangle for each pixel.
 
 use glam::Vec3;
 
 use super::{blocks::write_blocks, span::Span};
 use crate::{
     raster::{BLOCKS, Cell, TILE},
-    render::gbuffer::GBuffer,
+    render::gbuffer::{GBuffer, Hit},
     simd::*,
     texture::Colors,
 };
@@ -15,90 +15,120 @@ pub struct GBufferTarget<'a> {
     depths: Canvas<'a, f32>,
     ids: Canvas<'a, u32>,
     normals: Option<Canvas<'a, Vec3>>,
+    pub(super) hits: Option<Canvas<'a, Hit>>,
 }
 
 impl<'a> GBufferTarget<'a> {
-    pub fn new(GBuffer { size, depths, ids, normals, has_normals }: &'a mut GBuffer) -> Self {
+    pub fn new(GBuffer { size, depths, ids, normals, has_normals, hits, has_hits }: &'a mut GBuffer) -> Self {
         let stride = size.x as usize;
         Self {
             depths: Canvas::new(depths, *size, stride, TILE),
             ids: Canvas::new(ids, *size, stride, TILE),
             normals: has_normals.then(|| Canvas::new(normals, *size, stride, TILE)),
+            hits: has_hits.then(|| Canvas::new(hits, *size, stride, TILE)),
         }
     }
 }
 
-#[derive(Clone, Copy, bytemuck::Zeroable)]
-struct GeometryBlock {
-    normal: [FloatLanes; 3],
-    depth: FloatLanes,
-    id: IntLanes,
-}
+type Plane<T> = Box<[T; BLOCKS]>;
 
-/// It is all zero between tiles.
-pub struct GBufferTile(Box<[GeometryBlock; BLOCKS]>);
+/// It is all zero between tiles. Each part is apart, so that one that is not wanted is never touched.
+pub struct GBufferTile {
+    depths: Plane<FloatLanes>,
+    ids: Plane<FloatLanes>,
+    normals: Plane<[FloatLanes; 3]>,
+    hits: Plane<[FloatLanes; 4]>,
+    pub has_normals: bool,
+}
 
 impl Default for GBufferTile {
     fn default() -> Self {
-        Self(bytemuck::zeroed_box())
+        use bytemuck::zeroed_box;
+        Self {
+            depths: zeroed_box(),
+            ids: zeroed_box(),
+            normals: zeroed_box(),
+            hits: zeroed_box(),
+            has_normals: false,
+        }
     }
 }
 
 impl GBufferTile {
+    pub fn begin(&mut self, target: &GBufferTarget) {
+        self.has_normals = target.normals.is_some();
+    }
+
     /// Takes a span's normals as `rgb` and its depths as `alpha`, which are 0 at the block's other pixels.
     #[inline(always)]
     pub fn store<S: Simd>(&mut self, span: Span, Colors { rgb, alpha }: Colors<S>, draw: usize) {
         let simd = alpha.simd;
-        let block = &mut self.0[span.block.index()];
-        (Vec3x16::load(simd, &block.normal) + rgb).store(&mut block.normal);
-        block.depth.store(block.depth.load(simd) + alpha);
+        let block = span.block.index();
+        if self.has_normals {
+            (Vec3x16::load(simd, &self.normals[block]) + rgb).store(&mut self.normals[block]);
+        }
+        self.depths[block].store(self.depths[block].load(simd) + alpha);
         let own = Mask::from_bitmask(simd, span.pixels.into());
-        block.id.store(own.select(ints(simd, draw as i32 + 1), block.id.load(simd)));
+        let id: Floats<S> = ints(simd, draw as i32 + 1).bitcast();
+        self.ids[block].store(own.select(id, self.ids[block].load(simd)));
+    }
+
+    /// The same for what the barycentric stage writes.
+    #[inline(always)]
+    pub fn store_hits<S: Simd>(&mut self, span: Span, Colors { rgb, alpha }: Colors<S>) {
+        for (lanes, &values) in self.hits[span.block.index()].iter_mut().zip(&[rgb.x, rgb.y, rgb.z, alpha]) {
+            lanes.store(lanes.load(alpha.simd) + values);
+        }
     }
 
     /// Writes the tile with this number, and clears it.
     #[simd]
     #[inline(never)]
     pub fn resolve<S: Simd>(&mut self, simd: S, target: &GBufferTarget, tile: usize) {
-        write_blocks(
-            simd,
-            &mut target.depths.region(tile),
-            true,
-            #[inline(always)]
-            |row, strip| {
-                for (values, block) in strip.iter_mut().zip(self.row(row)) {
-                    *values = [block.depth.load(simd)];
-                }
-            },
-        );
-        write_blocks(
-            simd,
-            &mut target.ids.region(tile),
-            true,
-            #[inline(always)]
-            |row, strip| {
-                for (values, block) in strip.iter_mut().zip(self.row(row)) {
-                    *values = [block.id.load(simd).bitcast()];
-                }
-            },
-        );
+        write_words(simd, &mut self.depths, &mut target.depths.region(tile));
+        write_words(simd, &mut self.ids, &mut target.ids.region(tile));
         if let Some(normals) = &target.normals {
-            let mut region = normals.region(tile);
-            for y in 0..region.size().y {
-                let first_lane = 4 * (y % 4) as usize;
-                for (pixels, GeometryBlock { normal, .. }) in region.row(y).chunks_mut(4).zip(self.row(y / 4))
-                {
-                    for (pixel, lane) in pixels.iter_mut().zip(first_lane..) {
-                        *pixel = Vec3::from(normal.each_ref().map(|axis| axis.0[lane]));
-                    }
-                }
+            write_pixels(&mut self.normals, &mut normals.region(tile), Vec3::from);
+        }
+        if let Some(hits) = &target.hits {
+            write_pixels(&mut self.hits, &mut hits.region(tile), |[second, third, high, low]| Hit {
+                triangle: (high as u32) << 16 | low as u32,
+                barycentrics: Vec3::new(1.0 - second - third, second, third),
+            });
+        }
+    }
+}
+
+#[inline(always)]
+fn write_words<S: Simd, T: bytemuck::Pod>(simd: S, plane: &mut [FloatLanes; BLOCKS], region: &mut Region<T>) {
+    write_blocks(
+        simd,
+        region,
+        true,
+        #[inline(always)]
+        |row, strip| {
+            for (values, block) in strip.iter_mut().zip(&mut plane[Cell { column: 0, row }.index()..]) {
+                *values = [std::mem::take(block).load(simd)];
+            }
+        },
+    );
+}
+
+#[inline(always)]
+fn write_pixels<T, const N: usize>(
+    plane: &mut [[FloatLanes; N]; BLOCKS],
+    region: &mut Region<T>,
+    pixel: impl Fn([f32; N]) -> T,
+) {
+    for y in 0..region.size().y {
+        let first_lane = 4 * (y % 4) as usize;
+        for (pixels, block) in
+            region.row(y).chunks_mut(4).zip(&plane[Cell { column: 0, row: y / 4 }.index()..])
+        {
+            for (stored, lane) in pixels.iter_mut().zip(first_lane..) {
+                *stored = pixel(std::array::from_fn(|channel| block[channel].0[lane]));
             }
         }
-        self.0.fill(bytemuck::Zeroable::zeroed());
     }
-
-    #[inline(always)]
-    fn row(&self, row: u32) -> &[GeometryBlock] {
-        &self.0[Cell { column: 0, row }.index()..]
-    }
+    plane.fill([FloatLanes::default(); N]);
 }

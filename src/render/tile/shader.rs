@@ -144,6 +144,10 @@ impl<'a, S: Simd> TileShader<'a, S> {
             for (span, &start) in spans.iter().zip(starts) {
                 self.geometry.store(*span, output.colors(simd, start.into(), span.pixels as u16), draw);
             }
+        } else if self.writes == ShaderOutput::Barycentrics {
+            for (span, &start) in spans.iter().zip(starts) {
+                self.geometry.store_hits(*span, output.colors(simd, start.into(), span.pixels as u16));
+            }
         } else if self.compositor.late_tone.is_some() && !own.is_some_and(|draw| draw.overlay) {
             for (k, &span) in spans.iter().enumerate() {
                 let colors = output.colors(simd, starts[k % BATCH].into(), span.pixels as u16);

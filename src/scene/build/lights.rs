@@ -39,6 +39,7 @@ impl LightEntry {
                 softness.is_some() || matches!(self, Self::Sun { .. } | Self::Spot { slide: Some(_), .. }),
             ),
             softness: softness.unwrap_or_default().0,
+            inner_angle: None,
             range: match self {
                 Self::Point { range, .. } | Self::Spot { range, .. } => range.map(|range| range.0),
                 _ => None,

@@ -57,6 +57,9 @@ impl Corners<'_> {
             );
         }
         for_each_attribute(surface, uniforms, &mut EachPacket { corners: self, packets, fragments, uvs });
+        for packet in packets.range.clone().take_while(|_| uniforms.needs_triangles) {
+            fragments[packet].point.triangle = cache.numbers.lookup(places[packet].load(simd) >> 16);
+        }
         if surface.geometry.paired && surface.shading == Shading::Flat {
             for packet in packets.range.clone() {
                 // A quadrilateral's normal by Newell's method is the sum of its two triangles'.

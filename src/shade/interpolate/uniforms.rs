@@ -16,6 +16,8 @@ pub struct Uniforms {
     /// Whether any stage reads where the fragments are.
     pub needs_positions: bool,
     pub needs_face_normals: bool,
+    /// Whether the triangles' numbers and barycentrics are themselves the result.
+    pub needs_triangles: bool,
     /// Nothing if the material needs no texture coordinates.
     pub uv_mapper: Option<UvMapper>,
 }
@@ -36,6 +38,7 @@ impl Uniforms {
             view_from_tangent: Mat3A::from_cols(x, y, z),
             needs_positions: false,
             needs_face_normals: false,
+            needs_triangles: false,
             uv_mapper,
         }
     }

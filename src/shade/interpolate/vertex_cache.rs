@@ -15,6 +15,8 @@ pub struct VertexCache {
     pub attributes: [Table; ATTRIBUTES],
     /// The packed triangles.
     pub triangles: Words,
+    /// Their numbers in their mesh, if those are needed.
+    pub numbers: Words,
 }
 
 impl VertexCache {
@@ -39,6 +41,9 @@ impl VertexCache {
         );
         for (packet, triangles) in meshlet.triangles.iter().enumerate() {
             self.triangles.store(packet, triangles.load(simd));
+        }
+        for (packet, numbers) in meshlet.sources.iter().enumerate().take_while(|_| uniforms.needs_triangles) {
+            self.numbers.store(packet, numbers.load(simd));
         }
     }
 }

@@ -53,12 +53,22 @@ pub struct LightSource {
     /// The distance at which a point or a spot light has faded out. A directional light with one casts
     /// a contact shadow: that of all within this distance upstream of the entity, on all along the same rays.
     pub range: Option<f32>,
+    /// Has a spot light fade by glTF's curve from a cone this many degrees across, in place of its `blend`.
+    pub inner_angle: Option<f32>,
 }
 
 impl LightSource {
     /// A white light of intensity 1, without shadows.
     pub fn new(kind: LightKind) -> Self {
-        Self { kind, color: Vec3::ONE, intensity: 1.0, shadows: false, softness: 0.0, range: None }
+        Self {
+            kind,
+            color: Vec3::ONE,
+            intensity: 1.0,
+            shadows: false,
+            softness: 0.0,
+            range: None,
+            inner_angle: None,
+        }
     }
 
     /// [`LightSource::new`] for parallel rays that travel along `direction`.
@@ -79,7 +89,15 @@ impl LightSource {
         );
         let shape = slide.as_ref().map_or(Vec2::ONE, |slide| slide.texture.size().as_vec2());
         let half_extent = Vec2::new(shape.x / shape.y, 1.0) * libm::tanf(angle.to_radians() / 2.0);
-        Some(SpotCone { spot_from_space: axes.inverse(), half_extent, blend: *blend, slide: slide.clone() })
+        let cosines =
+            self.inner_angle.map(|inner| [*angle, inner].map(|across| libm::cosf(across.to_radians() / 2.0)));
+        Some(SpotCone {
+            spot_from_space: axes.inverse(),
+            cosines,
+            half_extent,
+            blend: *blend,
+            slide: slide.clone(),
+        })
     }
 }
 
@@ -97,5 +115,7 @@ pub struct SpotCone {
     /// Half its width and height at a distance of 1.
     pub half_extent: Vec2,
     pub(super) blend: f32,
+    /// Of the outer and the inner half angle, if it fades between them.
+    pub(super) cosines: Option<[f32; 2]>,
     pub(super) slide: Option<Map>,
 }

@@ -35,6 +35,10 @@ pub fn apply_cone<S: Simd>(
                 ([pixel * (0.5 / cone.half_extent.x), zero], [zero, pixel * (0.5 / cone.half_extent.y)]);
             *place = TexCoords { at: [x * 0.5 + 0.5, y * 0.5 + 0.5], ddx, ddy };
             x.abs().max(y.abs()).simd_le(1.0).select(one, zero)
+        } else if let Some([outer, inner]) = cone.cosines {
+            let cosine = 1.0 / ((x * x + y * y) * (cone.half_extent.y * cone.half_extent.y) + 1.0).sqrt();
+            let inwards = ((cosine - outer) / (inner - outer).max(1e-3)).saturate();
+            inwards * inwards
         } else {
             let inwards = ((1.0 - (x * x + y * y).sqrt()) / cone.blend.max(1e-6)).saturate();
             inwards * inwards * (3.0 - inwards * 2.0)

@@ -188,8 +188,8 @@ impl Material {
 }
 
 impl Effects {
-    /// Nothing if they would change nothing, so that the material stays on the plain path.
-    pub(crate) fn into_shared(self) -> Option<Arc<Self>> {
+    /// These as [`Material::effects`]: nothing if they would change nothing, which draws faster.
+    pub fn into_shared(self) -> Option<Arc<Self>> {
         (self.has_maps()
             || self.reflects()
             || !self.lobes.is_empty()

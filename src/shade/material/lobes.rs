@@ -39,6 +39,8 @@ pub struct Lobes {
     pub iridescence: Option<Iridescence>,
     /// Grooves, as on brushed metal.
     pub anisotropy: Option<Anisotropy>,
+    /// Whether light that bounces between facets is lost, as in older renderers. Rough metal is then darker.
+    pub single_scattering: bool,
 }
 
 /// The reflection of a dielectric.
@@ -117,7 +119,8 @@ impl Lobes {
                 sheen: None,
                 transmission: None,
                 iridescence: None,
-                anisotropy: None
+                anisotropy: None,
+                single_scattering: false
             }
         )
     }

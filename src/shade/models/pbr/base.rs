@@ -56,7 +56,7 @@ pub fn sample<S: Simd>(simd: S, material: &Material, effects: &Effects, batch: &
 /// Finds how much of the light the specular lobe reflects, and leaves the rest to the diffuse one.
 #[simd]
 #[inline(never)]
-pub fn share_energy<S: Simd>(simd: S, batch: &mut Batch<S>) {
+pub fn share_energy<S: Simd>(simd: S, single_scattering: bool, batch: &mut Batch<S>) {
     let table = with_brdf_table(
         simd,
         batch,
@@ -65,7 +65,7 @@ pub fn share_energy<S: Simd>(simd: S, batch: &mut Batch<S>) {
     );
     for (Fragments { material, lobes, .. }, Colors { rgb: entry, .. }) in table {
         // GGX loses the light that bounces between facets. This much is put back (Turquin, 2019).
-        let lost = 1.0 / (entry.x + entry.y) - 1.0;
+        let lost = if single_scattering { floats(simd, 0.0) } else { 1.0 / (entry.x + entry.y) - 1.0 };
         let dielectric_scale = material.f0 * lost + Vec3::ONE;
         let metal_scale = lobes.metal_f0 * lost + Vec3::ONE;
         let dielectric = (material.f0 * entry.x + Vec3x16::grey(material.f90 * entry.y)) * dielectric_scale;

@@ -41,7 +41,7 @@ pub fn shade_pbr<S: Simd>(
     if let Some(own) = &lobes.iridescence {
         iridescence::apply(simd, own, batch);
     }
-    base::share_energy(simd, batch);
+    base::share_energy(simd, lobes.single_scattering, batch);
     base::reflect_environment(simd, lighting, lobes.anisotropy.is_some(), batch);
     if let Some(own) = &lobes.sheen {
         sheen::lay(simd, own, batch);
