@@ -5,6 +5,7 @@ between the bones on either side, and its colour shows that mix.
 """
 
 import colorsys
+import itertools
 import json
 import math
 import struct
@@ -55,7 +56,7 @@ def accessor(rows: Sequence[Sequence[float]], code: str = "f") -> int:
     data.extend(bytes(-len(data) % 4))
     views.append({"buffer": 0, "byteOffset": len(data), "byteLength": len(values) * struct.calcsize(code)})
     data.extend(struct.pack(f"<{len(values)}{code}", *values))
-    columns = list(zip(*struct.iter_unpack(f"<{len(rows[0])}{code}", data[views[-1]["byteOffset"] :])))
+    columns = list(zip(*struct.iter_unpack(f"<{len(rows[0])}{code}", data[views[-1]["byteOffset"] :]), strict=True))
     accessors.append(
         {
             "bufferView": len(views) - 1,
@@ -70,7 +71,7 @@ def accessor(rows: Sequence[Sequence[float]], code: str = "f") -> int:
 
 
 def radius_at(profile: list[tuple[float, float]], y: float) -> float:
-    (low, start), (high, end) = next(pair for pair in zip(profile, profile[1:]) if y <= pair[1][0] + 1e-9)
+    (low, start), (high, end) = next(pair for pair in itertools.pairwise(profile) if y <= pair[1][0] + 1e-9)
     return start + (end - start) * (y - low) / (high - low)
 
 
@@ -81,7 +82,7 @@ def weights_at(chain: list[str], y: float) -> list[float]:
         _, place, length = JOINTS[name]
         share = min(max((y - min(place[1], place[1] + length)) / (2 * BLEND) + 0.5, 0), 1)
         above.append(share * share * (3 - 2 * share))
-    return [own - next_one for own, next_one in zip(above, [*above[1:], 0])]
+    return [own - next_one for own, next_one in itertools.pairwise([*above, 0])]
 
 
 def color_of(name: str) -> Vector:
@@ -89,7 +90,8 @@ def color_of(name: str) -> Vector:
 
 
 def skin() -> Json:
-    positions, colors, joints, weights, corners = [], [], [], [], []
+    positions: list[Vector] = []
+    colors, joints, weights, corners = [], [], [], []
     for chain, x, profile in TUBES:
         first = len(positions)
         for ring in range(RINGS + 1):
@@ -99,7 +101,9 @@ def skin() -> Json:
             radius, own = radius_at(profile, y), weights_at(chain, y)
             for angle in (math.tau * k / SIDES for k in range(SIDES)):
                 positions.append((x + radius * math.sin(angle), y, 0.85 * radius * math.cos(angle)))
-                colors.append([sum(w * color_of(name)[k] for w, name in zip(own, chain)) for k in range(3)])
+                colors.append(
+                    [sum(w * color_of(name)[k] for w, name in zip(own, chain, strict=True)) for k in range(3)]
+                )
                 joints.append(([NAMES.index(name) for name in chain] + [0, 0])[:4])
                 weights.append([*own, 0, 0][:4])
         for a in range(first, first + RINGS * SIDES):
@@ -122,7 +126,8 @@ def bone() -> Json:
 def clip(name: str, seconds: float, axis: int, turns: dict[str, Callable[[float], float]]) -> Json:
     """Each joint's degrees about one axis, by the phase of the cycle."""
     times = accessor([[seconds * key / KEYS] for key in range(KEYS + 1)])
-    samplers, channels = [], []
+    samplers: list[Json] = []
+    channels = []
     for joint, degrees in turns.items():
         halves = [math.radians(degrees(math.tau * key / KEYS)) / 2 for key in range(KEYS + 1)]
         rotations = [[math.sin(half) * (k == axis) for k in range(3)] + [math.cos(half)] for half in halves]
@@ -145,7 +150,9 @@ def nodes() -> list[Json]:
     for index, (name, (parent, place, length)) in enumerate(JOINTS.items()):
         origin = JOINTS[parent][1] if parent else (0, 0, 0)
         children = [NAMES.index(child) for child in NAMES if JOINTS[child][0] == name] + [len(NAMES) + index]
-        joints.append({"name": name, "translation": [a - b for a, b in zip(place, origin)], "children": children})
+        joints.append(
+            {"name": name, "translation": [a - b for a, b in zip(place, origin, strict=True)], "children": children}
+        )
         bones.append({"name": f"{name} bone", "mesh": 1, "scale": [0.4, 0.95 * length, 0.4]})
     return [*joints, *bones, {"name": "skin", "mesh": 0, "skin": 0}]
 

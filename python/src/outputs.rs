@@ -1,0 +1,167 @@
+//! Copies each camera's results into its slice of the arrays that Python made.
+
+use numpy::{Element, PyReadwriteArrayDyn};
+use pyo3::prelude::*;
+use rastrum::{
+    ColorSpace, Picture, Survey,
+    bevy_ecs::entity::EntityHashMap,
+    glam::{Mat3, Vec3},
+};
+
+use crate::convert::Array;
+
+type Output<'py, T> = Option<PyReadwriteArrayDyn<'py, T>>;
+
+/// Each array has the cameras along its first axis.
+#[derive(FromPyObject)]
+#[pyo3(from_item_all)]
+pub struct Outputs<'py> {
+    pub color: Output<'py, u8>,
+    #[pyo3(default)]
+    pub depth: Output<'py, f32>,
+    #[pyo3(default)]
+    pub normals: Output<'py, f32>,
+    #[pyo3(default)]
+    pub ids: Output<'py, u32>,
+    #[pyo3(default)]
+    pub faces: Output<'py, i32>,
+    #[pyo3(default)]
+    pub barycentrics: Output<'py, f32>,
+    /// Red, green and blue to lay the colours over.
+    #[pyo3(default)]
+    backdrops: Option<Array<'py, u8>>,
+    /// From the file's coordinates to those that normals are wanted in, by rows.
+    #[pyo3(default)]
+    normal_frames: Option<Array<'py, f32>>,
+}
+
+/// One camera's part. What is not wanted is empty.
+pub struct Target<'a> {
+    color: &'a mut [u8],
+    depth: &'a mut [f32],
+    normals: &'a mut [f32],
+    ids: &'a mut [u32],
+    faces: &'a mut [i32],
+    barycentrics: &'a mut [f32],
+    backdrop: &'a [u8],
+    wanted_from_world: Mat3,
+}
+
+fn shares<'a, T: Element>(output: &'a mut Output<T>, count: usize) -> PyResult<impl FnMut() -> &'a mut [T]> {
+    let all = output.as_mut().map(|array| array.as_slice_mut()).transpose()?.unwrap_or_default();
+    let mut chunks = all.chunks_mut((all.len() / count.max(1)).max(1));
+    Ok(move || chunks.next().unwrap_or_default())
+}
+
+impl Outputs<'_> {
+    pub fn ask(&self, survey: &mut Survey) {
+        survey.skips_picture = self.color.is_none();
+        survey.depths = self.depth.is_some() || self.ids.is_some();
+        survey.normals = self.normals.is_some();
+        survey.hits = self.faces.is_some();
+    }
+
+    pub fn targets(
+        &mut self,
+        count: usize,
+        pixels: usize,
+        file_from_world: Mat3,
+    ) -> PyResult<Vec<Target<'_>>> {
+        let mut color = shares(&mut self.color, count)?;
+        let mut depth = shares(&mut self.depth, count)?;
+        let mut normals = shares(&mut self.normals, count)?;
+        let mut ids = shares(&mut self.ids, count)?;
+        let mut faces = shares(&mut self.faces, count)?;
+        let mut barycentrics = shares(&mut self.barycentrics, count)?;
+        let backdrops =
+            self.backdrops.as_ref().map(|array| array.as_slice()).transpose()?.unwrap_or_default();
+        let mut backdrops = backdrops.chunks(3 * pixels).cycle();
+        let frames =
+            self.normal_frames.as_ref().map(|array| array.as_slice()).transpose()?.unwrap_or_default();
+        let mut frames = frames.as_chunks().0.iter().map(|rows| Mat3::from_cols_array(rows).transpose());
+        let target = |_| Target {
+            color: color(),
+            depth: depth(),
+            normals: normals(),
+            ids: ids(),
+            faces: faces(),
+            barycentrics: barycentrics(),
+            backdrop: backdrops.next().unwrap_or_default(),
+            wanted_from_world: frames.next().map_or(file_from_world, |frame| frame * file_from_world),
+        };
+        Ok((0..count).map(target).collect())
+    }
+}
+
+impl Target<'_> {
+    pub fn fill(&mut self, picture: &Picture, survey: &Survey, ids: &EntityHashMap<u32>) {
+        let color = std::mem::take(&mut self.color);
+        let backdrop = self.backdrop;
+        // Most of the time goes to the first touch of each page, which two threads can share.
+        rayon::join(
+            || fill_color(color, picture.pixels(), backdrop.as_chunks().0),
+            || self.fill_geometry(survey, ids),
+        );
+    }
+
+    fn fill_geometry(&mut self, survey: &Survey, ids: &EntityHashMap<u32>) {
+        self.depth.copy_from_slice(&survey.depths()[..self.depth.len()]);
+        for (stored, &normal) in self.normals.as_chunks_mut().0.iter_mut().zip(survey.normals()) {
+            *stored = (self.wanted_from_world * normal).to_array();
+        }
+        let (entities, places) = survey.indexed_entities();
+        if !self.ids.is_empty() {
+            let table: Vec<u32> = [0]
+                .into_iter()
+                .chain(entities.iter().map(|entity| ids.get(entity).copied().unwrap_or(0)))
+                .collect();
+            self.ids.iter_mut().zip(places).for_each(|(stored, &place)| *stored = table[place as usize]);
+        }
+        let stored = self.faces.iter_mut().zip(self.barycentrics.as_chunks_mut().0);
+        for ((face, weights), (hit, &place)) in stored.zip(survey.hits().iter().zip(places)) {
+            (*face, *weights) =
+                if place == 0 { (-1, [0.0; 3]) } else { (hit.triangle as i32, hit.barycentrics.into()) };
+        }
+    }
+}
+
+/// With an alpha channel or without, by the array's size.
+fn fill_color(color: &mut [u8], pixels: &[[u8; 4]], backdrop: &[[u8; 3]]) {
+    if color.len() == 4 * pixels.len() {
+        color.copy_from_slice(pixels.as_flattened());
+        for (stored, &behind) in color.as_chunks_mut::<4>().0.iter_mut().zip(backdrop) {
+            let mixed = over(*stored, behind);
+            stored[..3].copy_from_slice(&mixed);
+        }
+    } else if backdrop.is_empty() {
+        drop_alpha(pixels, color);
+    } else {
+        for ((stored, &pixel), &behind) in color.as_chunks_mut().0.iter_mut().zip(pixels).zip(backdrop) {
+            *stored = over(pixel, behind);
+        }
+    }
+}
+
+/// Four pixels at a time are three words, which is several times as fast as bytes.
+fn drop_alpha(pixels: &[[u8; 4]], rgb: &mut [u8]) {
+    let (fours, last) = pixels.as_chunks::<4>();
+    let (twelves, rest) = rgb.as_chunks_mut::<12>();
+    for (stored, four) in twelves.iter_mut().zip(fours) {
+        let [a, b, c, d] = four.map(|pixel| u32::from_le_bytes(pixel) & 0xff_ffff);
+        *stored = bytemuck::cast([a | b << 24, b >> 8 | c << 16, c >> 16 | d << 8].map(u32::to_le));
+    }
+    rest.chunks_mut(3).zip(last).for_each(|(stored, pixel)| stored.copy_from_slice(&pixel[..3]));
+}
+
+/// Blends in linear light, as the renderer does.
+fn over([red, green, blue, alpha]: [u8; 4], behind: [u8; 3]) -> [u8; 3] {
+    let light = |bytes: [u8; 3]| ColorSpace::Linear.decode(Vec3::from(bytes.map(f32::from)) / 255.0);
+    match alpha {
+        0 => behind,
+        255 => [red, green, blue],
+        _ => {
+            let mixed = light(behind).lerp(light([red, green, blue]), f32::from(alpha) / 255.0);
+            (ColorSpace::Display.convert_linear(mixed) * 255.0).round().as_u8vec3().into()
+        }
+    }
+}
