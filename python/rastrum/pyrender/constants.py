@@ -1,0 +1,42 @@
+"""pyrender's flags, and glTF's numbers."""
+
+DEFAULT_Z_NEAR = 0.05
+DEFAULT_Z_FAR = 100.0
+
+
+class RenderFlags:
+    """Options for `OffscreenRenderer.render`, to combine with `|`."""
+
+    NONE = 0
+    DEPTH_ONLY = 1
+    OFFSCREEN = 2
+    FLIP_WIREFRAME = 4
+    ALL_WIREFRAME = 8
+    ALL_SOLID = 16
+    SHADOWS_DIRECTIONAL = 32
+    SHADOWS_POINT = 64
+    SHADOWS_SPOT = 128
+    SHADOWS_ALL = SHADOWS_DIRECTIONAL | SHADOWS_POINT | SHADOWS_SPOT
+    VERTEX_NORMALS = 256
+    FACE_NORMALS = 512
+    SKIP_CULL_FACES = 1024
+    RGBA = 2048
+    FLAT = 4096
+    SEG = 8192
+
+
+class TextAlign:
+    """Only pyrender's viewer uses these."""
+
+    CENTER, CENTER_LEFT, CENTER_RIGHT, BOTTOM_LEFT, BOTTOM_RIGHT, BOTTOM_CENTER, TOP_LEFT, TOP_RIGHT, TOP_CENTER = (
+        range(9)
+    )
+
+
+class GLTF:
+    """Filters, wrapping modes and kinds of primitive."""
+
+    NEAREST, LINEAR = 9728, 9729
+    NEAREST_MIPMAP_NEAREST, LINEAR_MIPMAP_NEAREST, NEAREST_MIPMAP_LINEAR, LINEAR_MIPMAP_LINEAR = range(9984, 9988)
+    CLAMP_TO_EDGE, MIRRORED_REPEAT, REPEAT = 33071, 33648, 10497
+    POINTS, LINES, LINE_LOOP, LINE_STRIP, TRIANGLES, TRIANGLE_STRIP, TRIANGLE_FAN = range(7)
