@@ -66,7 +66,10 @@ pub mod cli;
 mod ecs;
 mod engine;
 mod error;
+mod font;
 mod geometry;
+mod georeference;
+mod inspect;
 pub mod jobs;
 mod limits;
 mod load;
@@ -98,7 +101,8 @@ pub use self::{
     engine::Engine,
     error::{Error, ErrorKind, Result},
     geometry::{Bounds, Geometry, Topology, TriangleMesh, Vertex},
-    load::{Axis, Plate},
+    inspect::{Fragment, Inspection},
+    load::{Axis, Plate, ReliefStyle},
     render::{Antialias, HiddenSurfaces, Hit, Picture, Quality, Settings},
     scene::{CameraOptions, Playlist, SceneOptions},
     shade::{

@@ -16,6 +16,8 @@ pub const MEMORY: u64 = 8 << 30;
 pub const NAME_LETTERS: usize = 256;
 /// Triangles, lines and points stored for one model.
 pub const TRIANGLES: usize = 200_000_000;
+/// Points in an elevation grid's file. Its mesh may have half as many as [`TRIANGLES`].
+pub const GRID_POINTS: u64 = 1_000_000_000;
 /// Triangles in a scene, counting each placement of a mesh.
 pub const PLACED_TRIANGLES: u64 = 1_000_000_000;
 /// Entities in a scene, after models and copies are expanded.

@@ -24,7 +24,9 @@ pub mod cost {
     pub const DRAW: u64 = 128;
     /// A texel, with its share of the mip levels.
     pub const TEXEL: u64 = 13;
-    pub const GRID_POINT: u64 = 64;
+    /// A point of a grid as it is read, and in a mesh.
+    pub const HEIGHT: u64 = 4;
+    pub const GRID_POINT: u64 = 60;
     /// A pixel of the picture, and of its file while that is encoded.
     pub const PIXEL: u64 = 8;
     pub const REFLECTED_PIXEL: u64 = 8;

@@ -207,7 +207,7 @@ fn a_label_shows_the_running_count() {
     let points = "(mesh: RandomPoints(count: 1234, radius: 1), transform: (translation: (900, 0, 0)))";
     let mut engine = scene(
         &format!(
-            r#"{FLAT}, entities: [{points}, (mesh: Text(text: "{{estimate}} of\n{{inside}}/{{all}}"))]"#
+            r#"{FLAT}, entities: [{points}, (mesh: Text(text: "{{estimate}} of\n{{inside}} in\n{{all}}", align: Right))]"#
         ),
         200,
         80,
@@ -215,7 +215,11 @@ fn a_label_shows_the_running_count() {
     let live = engine.render(0.0).clone();
     let tally = engine.world.resource::<Tally>();
     let written = flat(
-        &format!(r#"(mesh: Text(text: "{:.5} of\n{:7}/   1234"))"#, tally.estimate(), tally.inside),
+        &format!(
+            r#"(mesh: Text(text: "{:.5} of\n{} in\n1234", align: Right))"#,
+            tally.estimate(),
+            tally.inside
+        ),
         200,
         80,
     );

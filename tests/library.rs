@@ -189,7 +189,7 @@ fn hits_give_the_triangle_and_its_weights_and_a_hidden_entity_gives_none() {
 
 #[test]
 fn cameras_that_are_drawn_side_by_side_give_the_pictures_of_each_alone() {
-    let mut engine = scene("entities: [(mesh: Cube), (light: Sun())]", 24, 16);
+    let mut engine = scene("entities: [(mesh: Cube), (light: Directional())]", 24, 16);
     let camera = |k: u8| Camera::looking(Vec3::new(f32::from(k) / 8.0, 2.0, 3.0), Vec3::ZERO);
     let mut views: Vec<_> = (0..40).map(|k| (camera(k), Vec::new())).collect();
     engine.render_each(&mut views, 0.0, |pixels, picture, _| *pixels = picture.pixels().to_vec());

@@ -167,5 +167,5 @@ fn present_writes_the_overlay_only_when_there_is_one() {
     assert_eq!(*engine.picture(), blank);
     engine.world.resource_mut::<Overlay>().scale = 1;
     engine.world.run_system_once(present).unwrap();
-    assert!(count(engine.picture(), |pixel| pixel == [255; 4]) > 50);
+    assert!(count(engine.picture(), |pixel| pixel[0] > 128) > 50);
 }

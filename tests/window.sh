@@ -33,15 +33,17 @@ shows() {
     shift
     "$binary" render "$@" --size "$size" -o wanted.png
     import -window root -crop "$size+0+0" +repage seen.png
-    convert wanted.png -alpha off -shave 0x30 wanted.ppm
-    convert seen.png -alpha off -shave 0x30 -depth 8 seen.ppm
+    convert wanted.png -alpha off -shave 0x36 wanted.ppm
+    convert seen.png -alpha off -shave 0x36 -depth 8 seen.ppm
     cmp wanted.ppm seen.ppm
 }
 # The same, above where an error is written.
 shows_top() {
-    shows 480x360 "$@" || cmp <(convert wanted.ppm -crop 480x170+0+0 rgb:-) <(convert seen.ppm -crop 480x170+0+0 rgb:-)
+    shows 480x360 "$@" || cmp <(convert wanted.ppm -crop 480x150+0+0 rgb:-) <(convert seen.ppm -crop 480x150+0+0 rgb:-)
 }
 differs() { ! shows "$@"; }
+# has X Y TEST: a test of ImageMagick's on one pixel of the screen, whose channels run from 0 to 1.
+has() { [[ $(import -window root -crop "1x1+$1+$2" -format "%[fx:$3]" info:) == 1 ]]; }
 
 write_config() {
     cat >config.ron <<RON
@@ -75,6 +77,7 @@ for surface in software pixels; do
     cp config.ron good.ron
     write_config "(0.2, oops)"
     eventually "a bad edit is reported with its line" grep -q "config.ron:2" messages
+    eventually "it is shown on red" has 2 357 'r > 0.4 && g < 0.15'
     eventually "the last good scene stays" shows_top good.ron --scene cube
     press minus
     eventually "- zooms out" shows_top good.ron --scene cube --zoom 0.8888889
@@ -82,6 +85,12 @@ for surface in software pixels; do
     eventually "saving by renaming works, and keeps the camera" shows 480x360 --scene cube --zoom 0.8888889
     xdotool mousemove 240 180 click 1
     eventually "a click names the entity" grep -q "^box, " messages
+    eventually "it tells what each light adds" grep -q "^light 3, directional" messages
+    eventually "it shows the magnifier, whose middle sample is inside" has 337 213 'r > 0.9 && b < 0.3'
+    xdotool mousemove 60 60 click 4 click 5
+    eventually "the wheel zooms in and out about the cursor" has 240 180 'b > 0.3 && r < 0.5'
+    press v v
+    eventually "the normals have a key, with green for +Y" has 385 32 'g > 0.9 && r < 0.6'
     press k
     eventually "K prints the camera" grep -q "^camera: (position: " messages
     xdotool windowsize --sync "$window" 1 1
@@ -99,12 +108,16 @@ for surface in software pixels; do
 done
 echo "v 0 0" >a-bad.obj
 echo -e "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3" >b-good.obj
+cp b-good.obj c10.obj
+cp b-good.obj c9.obj
 surface=software
 "$binary" . --size 480x360 >messages 2>&1 &
 eventually "a bad file in a folder is reported" grep -q "a-bad.obj" messages
 eventually "the window stays open" titled untitled
 press Next
 eventually "Page Down opens the next file" shows 480x360 b-good.obj
+press Next
+eventually "9 comes before 10" titled c9
 kill %%
 
 echo '(scenes: [(name: "cube", entities: [(mesh: Cube)]), (name: "late", entities: [(mesh: File("late.obj"))])])' >config.ron
@@ -122,4 +135,11 @@ eventually "a scene with occlusion opens" titled nook
 press r
 eventually "it is refined once nothing moves" shows 480x360
 eventually "that is not its draft" differs 480x360 --quality draft
+kill %%
+
+"$binary" init demo >/dev/null
+"$binary" demo/assets/figure.glb --size 480x360 >messages 2>&1 &
+eventually "an animated model opens" titled figure
+press j j
+eventually "J steps past its clips, to rest" has 2 357 'r < 0.12'
 echo "$passed passed, 0 failed"

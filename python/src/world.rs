@@ -10,7 +10,11 @@ use pyo3::{exceptions::PyValueError, prelude::*, sync::MutexExt};
 use rastrum::{
     Animation, Camera, Engine, Hidden, LightSource, LocalMatrix, Mesh, Objects, Playing, Playlist,
     SceneSettings, Skeleton, Sky, Survey, Transform, Viewport,
-    bevy_ecs::{self, entity::EntityHashMap, prelude::*},
+    bevy_ecs::{
+        entity::EntityHashMap,
+        prelude::*,
+        {self},
+    },
     glam::{Mat4, UVec2, Vec3},
     systems,
 };

@@ -6,7 +6,7 @@ use bevy_ecs::world::Mut;
 use clap::Args;
 use glam::{UVec2, Vec4};
 
-use super::{camera::CameraArguments, parsers::*};
+use super::{camera::CameraArguments, parsers::*, relief::ReliefArguments};
 use crate::{
     Antialias, Axis, Engine, Error, HiddenSurfaces, Plate, Playlist, Result, SceneOptions, Shading,
     SimdLevel, error::complain, jobs::Job, limits, render::Quality, shade::ToneMap,
@@ -43,15 +43,7 @@ pub struct Common {
     /// Added to every seed in the scene
     #[arg(long, global = true, value_name = "N", default_value = "0")]
     seed: u64,
-    /// Multiplies the heights of a grid that is opened on its own
-    #[arg(long, global = true, value_name = "FACTOR", value_parser = positive)]
-    exaggeration: Option<f32>,
-    /// The band of such a grid that holds its heights [default: 1]
-    #[arg(long, global = true, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
-    band: Option<u32>,
-    /// The sun over such a grid, in degrees from north and above the horizon [default: 300,25]
-    #[arg(long, global = true, value_name = "AZIMUTH,ALTITUDE", value_parser = numbers::<2>, allow_hyphen_values = true)]
-    sun: Option<[f64; 2]>,
+
     /// '#rrggbb', '#rgb', a name such as white, or transparent
     #[arg(long, global = true, value_name = "COLOR", value_parser = background, alias = "background-color")]
     background: Option<Vec4>,
@@ -116,6 +108,8 @@ pub struct Common {
     simd: Option<SimdLevel>,
     #[command(flatten)]
     camera: CameraArguments,
+    #[command(flatten)]
+    relief: ReliefArguments,
 }
 
 const SHADINGS: &[(&str, Shading)] = &[
@@ -174,8 +168,7 @@ impl Common {
     }
 
     fn scene_options(&self) -> SceneOptions {
-        let Self { shading, antialias, cull, background, up, hidden_surfaces, seed, exaggeration, .. } =
-            *self;
+        let Self { shading, antialias, cull, background, up, hidden_surfaces, seed, .. } = *self;
         let background = background.or(self.no_background.then_some(Vec4::ZERO));
         SceneOptions {
             scene: self.scene.clone(),
@@ -186,8 +179,7 @@ impl Common {
             up,
             hidden_surfaces,
             seed,
-            exaggeration,
-            sun: self.sun.map(|[azimuth, altitude]| (azimuth as f32, altitude as f32)),
+
             camera: self.camera.options(),
             color: self.color.map(Vec4::truncate),
             quality: self.quality,
@@ -198,7 +190,7 @@ impl Common {
             all_edges: self.edges == Some(true),
             ground_shadow: self.ground_shadow,
             asset_roots: self.asset_root.clone(),
-            band: self.band,
+
             plate: self.plate.unwrap_or_default(),
             crease: self.crease,
             variant: self.variant.clone(),
@@ -209,6 +201,7 @@ impl Common {
             memory: self.memory().filter(|&bytes| bytes > limits::MEMORY),
             input_format: self.input_format.clone(),
             default_color: self.default_color.map(Vec4::truncate),
+            ..self.relief.options()
         }
     }
 

@@ -12,6 +12,7 @@ use super::{
 use crate::{
     Result,
     error::printable,
+    georeference::Georeference,
     jobs::Branch,
     load::{PlateSummary, Relief},
     scene::Contents,
@@ -63,16 +64,27 @@ impl Info {
     }
 }
 
-fn grid_json(Relief { size, extent, range, .. }: &Relief) -> serde_json::Value {
-    json!({ "columns": size.x, "rows": size.y, "kilometres": extent / 1000.0, "miles": extent / METRES_PER_MILE, "elevation_metres": range })
+fn grid_json(Relief { size, extent, range, place, .. }: &Relief) -> serde_json::Value {
+    let origin = place.as_ref().map(|place| place.map_from_cell.translation);
+    let steps = place.as_ref().map(|place| place.map_from_cell.matrix2.to_cols_array_2d());
+    let system = place.as_ref().and_then(|place| place.system.name());
+    json!({ "columns": size.x, "rows": size.y, "kilometres": extent / 1000.0, "miles": extent / METRES_PER_MILE, "elevation_metres": range,
+        "origin": origin, "steps": steps, "system": system })
 }
 
-fn grid_text(Relief { size, extent, range: (low, high), .. }: &Relief) -> String {
+fn grid_text(Relief { size, extent, range: (low, high), place, .. }: &Relief) -> String {
     let kilometres = extent / 1000.0;
     let miles = extent / METRES_PER_MILE;
     let extent =
         format!("{:.2} x {:.2} miles ({:.2} x {:.2} km)", miles.x, miles.y, kilometres.x, kilometres.y);
-    format!("grid of {} x {} points over {extent}, from {low:.1} to {high:.1} m high", size.x, size.y)
+    let place = place.as_ref().map_or(String::new(), |Georeference { map_from_cell, system }| {
+        let [x, y] = map_from_cell.translation.to_array().map(|value| (value * 1e8).round() / 1e8);
+        format!(
+            "\nnorth-west corner at {x}, {y} in {}",
+            printable(&system.name().unwrap_or("a system without a name".into()))
+        )
+    });
+    format!("grid of {} x {} points over {extent}, from {low:.1} to {high:.1} m high{place}", size.x, size.y)
 }
 
 fn plate_text(PlateSummary { number, name, objects, shown }: &PlateSummary) -> String {

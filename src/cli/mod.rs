@@ -5,7 +5,9 @@ mod camera;
 mod common;
 mod info;
 mod init;
+mod inspect;
 mod parsers;
+mod relief;
 mod render;
 mod terminal;
 mod view;
@@ -49,6 +51,8 @@ enum Command {
     Bench(bench::Bench),
     /// Print the structure of a scene or a model, with triangle counts and bounds
     Info(info::Info),
+    /// Look inside one pixel: its triangle, its texture lookup and what each light adds
+    Inspect(inspect::Inspect),
     /// Write config.ron and its assets, to edit. Nothing is overwritten
     Init(init::Init),
     /// Print the script that lets a shell complete rastrum's options
@@ -76,6 +80,7 @@ pub fn main() -> ExitCode {
         Some(Command::Render(render)) => render.run(&common),
         Some(Command::Bench(bench)) => bench.run(&common),
         Some(Command::Info(info)) => info.run(&common),
+        Some(Command::Inspect(inspect)) => inspect.run(&common),
         Some(Command::Init(init)) => init.run(),
         Some(Command::Completions { shell }) => {
             let mut script = Vec::new();

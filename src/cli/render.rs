@@ -25,11 +25,12 @@ use crate::{
   rastrum render models/ -o thumbnails/ --report report.json
   rastrum render model.obj --turntable 36 -o model.gif
   rastrum render fox.glb --animation Run -o run.gif
+  rastrum render dem.tif --map --contours 50 -o map.tif
   rastrum render scene.ron --poses poses.json -o dataset/")]
 pub struct Render {
     /// A scene file or a model; or several models, or folders of them
     files: Vec<PathBuf>,
-    /// A .png, .jpg, .webp or .exr; a .gif or .apng; a name with %04d for numbered frames; a folder; or -
+    /// A .png, .jpg, .webp, .tif or .exr; a .gif or .apng; a name with %04d for numbered frames; a folder; or -
     /// for standard output, which takes one picture, or an animation as raw RGBA
     #[arg(short, long, value_name = "OUT", required_unless_present = "reference")]
     output: Option<PathBuf>,

@@ -16,6 +16,8 @@ pub enum Action {
     Pan(Vec2),
     /// Magnifies by this factor.
     Zoom(f32),
+    /// The same, while what is at this pixel stays there.
+    ZoomAt(f32, Vec2),
     /// Starts the scene again as its file has it.
     Reset,
     /// Steps through unlit, wireframe, flat, Gouraud, Phong, PBR, and each material's own shading.

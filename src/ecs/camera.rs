@@ -23,11 +23,20 @@ pub struct Framing {
     pub all_around: bool,
     /// Leaves an orthographic camera's height as it is, and only centres the scene.
     pub keep_height: bool,
+    /// Keeps this much of the picture's left side free, in the units of [`Anchor::Screen`](crate::Anchor::Screen).
+    pub left_margin: f32,
 }
 
 impl Default for Framing {
     fn default() -> Self {
-        Self { azimuth: None, elevation: None, zoom: 1.0, all_around: false, keep_height: false }
+        Self {
+            azimuth: None,
+            elevation: None,
+            zoom: 1.0,
+            all_around: false,
+            keep_height: false,
+            left_margin: 0.0,
+        }
     }
 }
 
@@ -122,6 +131,7 @@ impl Camera {
         };
         let (scale, center) = match self.projection {
             Projection::Pinhole { focal, center } => (focal, center),
+            Projection::Extent { size: extent } => (size.as_vec2() / extent, size.as_vec2() / 2.0),
             _ => (Vec2::splat(self.scale(size)), size.as_vec2() / 2.0),
         };
         let projection = ScreenProjection { size, scale, center, perspective, near, far, supersampling: 1 };
@@ -139,7 +149,9 @@ impl Camera {
             Projection::Orthographic { height } => size.y as f32 / height,
             Projection::Pinhole { focal, .. } => focal.y,
             Projection::Pixels { zoom } => zoom,
-            Projection::Canvas { size: canvas } => (size.as_vec2() / canvas).min_element(),
+            Projection::Canvas { size: canvas } | Projection::Extent { size: canvas } => {
+                (size.as_vec2() / canvas).min_element()
+            }
         }
     }
 
@@ -148,7 +160,7 @@ impl Camera {
     }
 
     /// The size of a pixel at the target.
-    fn pixel(&self, size: UVec2) -> f32 {
+    pub(crate) fn pixel(&self, size: UVec2) -> f32 {
         (if self.is_perspective() { self.distance() } else { 1.0 }) / self.scale(size)
     }
 
@@ -184,7 +196,11 @@ impl Camera {
             }
             Projection::Orthographic { ref mut height } if usable(*height / factor) => *height /= factor,
             Projection::Pixels { ref mut zoom } if usable(1000.0 / (*zoom * factor)) => *zoom *= factor,
-            Projection::Canvas { ref mut size } if usable(size.y / factor) => *size /= factor,
+            Projection::Canvas { ref mut size } | Projection::Extent { ref mut size }
+                if usable(size.y / factor) =>
+            {
+                *size /= factor
+            }
             _ => {}
         }
     }

@@ -134,7 +134,12 @@ pub enum Anchor {
     Screen(f32, f32),
     /// The whole picture, from (-1, -1) to (1, 1) whatever its shape.
     Stretch,
+    /// Wherever the picture shows this point of its parent's space, in the units of `Screen`.
+    Pin(f32, f32, f32),
 }
+
+/// The length of the picture's shorter side for what is anchored to it.
+pub const SCREEN_UNITS: f32 = 720.0;
 
 impl Anchor {
     pub(crate) fn world_from_anchor(self, camera: &Camera, size: Vec2) -> Affine3A {
@@ -143,8 +148,10 @@ impl Anchor {
             Self::Screen(x, y) => {
                 let origin = (Vec2::new(x, y) * size / 2.0).extend(0.0);
                 Affine3A::from_translation(origin)
-                    * Affine3A::from_scale(Vec3::splat(size.min_element() / 720.0))
+                    * Affine3A::from_scale(Vec3::splat(size.min_element() / SCREEN_UNITS))
             }
+            // Without a parent, there is no point to follow.
+            Self::Pin(..) => Self::Screen(0.0, 0.0).world_from_anchor(camera, size),
             Self::Stretch => Affine3A::from_scale((size / 2.0).extend(1.0)),
         }
     }

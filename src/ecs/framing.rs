@@ -2,7 +2,7 @@
 
 use glam::{DMat3, DVec3, Mat3A, Quat, UVec2, Vec2, Vec3};
 
-use super::{Camera, Projection, camera::Framing};
+use super::{Camera, Projection, camera::Framing, components::SCREEN_UNITS};
 use crate::geometry::Subject;
 
 /// The share of the picture's width or height that the scene spans.
@@ -28,11 +28,20 @@ impl Framing {
         let axes = camera.axes();
 
         // How far the scene reaches past each side of a view whose tip is at its centre.
-        let usable = size.as_vec2() / 2.0 * FILL;
-        let slope = if camera.is_perspective() { usable / camera.scale(size) } else { Vec2::ZERO };
+        let half_picture = size.as_vec2() / 2.0;
+        let margin = self.left_margin * size.min_element() as f32 / SCREEN_UNITS;
+        let inset = (margin - half_picture.x * (1.0 - FILL)).clamp(0.0, 0.6 * half_picture.x);
+        // The middle of what is left of the picture, unless the camera is to circle the scene.
+        let offset = if self.all_around { 0.0 } else { inset / 2.0 };
+        let usable = half_picture * FILL - Vec2::X * (inset - offset);
+        let [slope, lean] = [usable, Vec2::X * offset]
+            .map(|pixels| if camera.is_perspective() { pixels / camera.scale(size) } else { Vec2::ZERO });
         let overhang = |axes: Mat3A, sign: f32| {
             let reach = |side: Vec3| subject.reach(center, axes * side);
-            Vec2::new(reach(Vec3::new(sign, 0.0, slope.x)), reach(Vec3::new(0.0, sign, slope.y)))
+            Vec2::new(
+                reach(Vec3::new(sign, 0.0, slope.x + sign * lean.x)),
+                reach(Vec3::new(0.0, sign, slope.y)),
+            )
         };
         let (shift, half) = if self.all_around {
             let turned = (0..24).map(|step| {
@@ -55,8 +64,12 @@ impl Framing {
             }
             Projection::Orthographic { .. } if self.keep_height => {}
             Projection::Orthographic { height } => *height = (half / usable).max_element() * size.y as f32,
-            Projection::Pixels { .. } | Projection::Canvas { .. } => distance += center.length(),
+            Projection::Pixels { .. } | Projection::Canvas { .. } | Projection::Extent { .. } => {
+                distance += center.length()
+            }
         }
+        let shift = shift
+            - Vec2::X * offset / camera.scale(size) * if camera.is_perspective() { distance } else { 1.0 };
         camera.target = if fixed { Vec3::ZERO } else { center + axes * shift.extend(0.0) };
         camera.position = camera.target + back * distance;
         camera.zoom(self.zoom);

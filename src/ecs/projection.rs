@@ -35,6 +35,11 @@ pub enum Projection {
         /// The width and height that must show.
         size: Vec2,
     },
+    /// Parallel rays, with exactly this much of the world stretched over the picture, as for a map.
+    Extent {
+        /// The width and height that show.
+        size: Vec2,
+    },
 }
 
 impl Default for Projection {

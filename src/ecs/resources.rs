@@ -121,7 +121,11 @@ pub struct Overlay {
     pub show_help: bool,
     /// The bottom left corner: an error, or news of what was done.
     pub notice: String,
-    /// Picture pixels for each pixel of the font. At 0 nothing is written.
+    /// Whether the notice is an error, and so is shown on red.
+    pub is_error: bool,
+    /// The bottom right corner.
+    pub inset: Option<Picture>,
+    /// Picture pixels for each pixel of a usual screen. At 0 nothing is written.
     pub scale: u32,
 }
 

@@ -21,6 +21,8 @@ pub struct Survey {
     pub skips_picture: bool,
     /// A surface counts where its alpha is at least this, 0.05 by default.
     pub least_alpha: f32,
+    /// Whether each frame measures texture coordinates and mip levels too.
+    pub(crate) lookups: bool,
     pub(crate) gbuffer: GBuffer,
     /// The entity of each id, less one.
     pub(crate) entities: Vec<Entity>,
@@ -34,6 +36,7 @@ impl Default for Survey {
             hits: false,
             skips_picture: false,
             least_alpha: 0.05,
+            lookups: false,
             gbuffer: GBuffer::default(),
             entities: Vec::new(),
         }

@@ -6,18 +6,10 @@ use glam::{IVec2, UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 use serde::Deserialize;
 
-use super::{Cluster, Geometry, Vertex, cluster::Source, newell::newell};
+use super::{Cluster, Geometry, Vertex, cluster::Source, grid::Grid, newell::newell};
 
 /// The cells of one meshlet: 9 x 7 points and 96 triangles.
 const PIECE: UVec2 = UVec2::new(8, 6);
-
-/// Elevations in metres, row by row from the north. NaN is a hole.
-pub struct Grid {
-    pub size: UVec2,
-    /// Metres between neighbouring points, east and south.
-    pub spacing: Vec2,
-    pub heights: Vec<f32>,
-}
 
 /// How a grid point's normal is found from its neighbours.
 #[derive(Clone, Copy, Debug, Default, Deserialize, PartialEq)]
@@ -39,6 +31,7 @@ pub enum GridFaces {
     Quadrilaterals,
 }
 
+#[derive(Clone, Copy)]
 pub struct Terrain<'a> {
     pub grid: &'a Grid,
     pub exaggeration: f32,
@@ -48,6 +41,8 @@ pub struct Terrain<'a> {
     pub color: &'a (dyn Fn(f32) -> Vec4 + Sync),
     /// Whether to add texture coordinates, which lay one picture over the whole grid.
     pub draped: bool,
+    /// The elevation of a sheet of water. With one, the geometry is that sheet, wherever the ground dips under it.
+    pub water: Option<f32>,
 }
 
 impl Terrain<'_> {
@@ -74,18 +69,17 @@ impl Terrain<'_> {
         let width = self.grid.size.x;
         let cells = (first.y..end.y).flat_map(|row| (first.x..end.x).map(move |column| row * width + column));
         let whole = |cell: &u32| {
-            [0, 1, width, width + 1].iter().all(|step| !self.grid.heights[(cell + step) as usize].is_nan())
+            let heights = [0, 1, width, width + 1].map(|step| self.grid.heights[(cell + step) as usize]);
+            !heights.iter().any(|height| height.is_nan())
+                && self.water.is_none_or(|level| heights.iter().any(|&height| height < level))
         };
         let mut triangles = Vec::with_capacity(2 * PIECE.element_product() as usize);
         triangles.extend(cells.filter(whole).flat_map(|cell| [2 * cell, 2 * cell + 1]));
         triangles
     }
 
-    fn point(&self, at: IVec2) -> Option<Vec3> {
-        let on_grid = at.as_uvec2().cmplt(self.grid.size).all();
-        let height = on_grid
-            .then(|| self.grid.heights[(at.y * self.grid.size.x as i32 + at.x) as usize])
-            .filter(|height| !height.is_nan())?;
+    pub(super) fn point(&self, at: IVec2) -> Option<Vec3> {
+        let height = self.grid.height(at)?;
         Some(Vec3::new(
             at.x as f32 * self.grid.spacing.x,
             height * self.exaggeration,
@@ -114,6 +108,9 @@ impl Source for Terrain<'_> {
             GridNormals::CrossProduct => (south - north).cross(east - west),
             GridNormals::Newell => newell([north, west, south, east]),
         };
+        // A hair lower, so that a shore that is exactly at its level stays dry.
+        let sheet = |level: f32| position.with_y(level * self.exaggeration - 1e-3 * self.grid.spacing.x);
+        let (position, normal) = self.water.map_or((position, normal), |level| (sheet(level), Vec3::Y));
         let across = at.as_vec2() / (self.grid.size - 1).as_vec2();
         let uv = self.draped.then_some(Vec2::new(across.x, 1.0 - across.y));
         Vertex { position, normal, uv, color: Some((self.color)(self.grid.heights[index as usize])) }
@@ -137,6 +134,7 @@ mod tests {
                 faces: GridFaces::Triangles,
                 color: &|_| Vec4::ONE,
                 draped: false,
+                water: None,
             };
             for index in 0..81 {
                 let Vertex { position, normal, .. } = terrain.vertex(index);

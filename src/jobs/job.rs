@@ -150,6 +150,14 @@ impl Job {
         let mut options = self.scene.clone();
         options.tone_map = options.tone_map.or((format == FileFormat::Exr).then_some(ToneMap::None));
         options.quality = options.quality.or(self.has_poses().then_some(Quality::Draft));
+        let camera = &options.camera;
+        if !self.has_poses() && camera.position.is_none() {
+            let side = if options.relief.map { self.size } else { Some(self.picture_size()) };
+            let shown = side.map_or(f32::INFINITY, |size| {
+                size.max_element() as f32 * camera.zoom.unwrap_or(1.0).max(1.0)
+            });
+            options.relief.points = options.relief.points.or(Some(shown as u32));
+        }
         options.plays |= self.time != 0.0 || matches!(self.frames, Some(Frames::Duration(_) | Frames::Clip));
         options.camera.all_around |= matches!(self.frames, Some(Frames::Turntable(_)));
         options.camera.orthographic =

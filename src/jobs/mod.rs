@@ -19,6 +19,7 @@ mod folder;
 mod frames;
 mod intrinsics;
 mod job;
+mod map;
 mod measure;
 mod names;
 mod outcome;
@@ -38,6 +39,7 @@ pub use self::{
     structure::Branch,
 };
 pub use crate::{
+    georeference::{Georeference, System},
     load::{PlateSummary, Relief},
     output::{FileFormat, discard_unfinished},
     scene::Contents,

@@ -104,7 +104,7 @@ pub fn check_format(job: &Job, format: Option<FileFormat>, is_animation: bool) -
             "an animation's name must end in .gif or .apng, or hold %04d for numbered pictures"
         }
         _ => {
-            "a picture's name must end in .png, .jpg, .webp or .exr; .gif and .apng need --turntable or --duration"
+            "a picture's name must end in .png, .jpg, .webp, .tif or .exr; .gif and .apng need --turntable or --duration"
         }
     }))
 }

@@ -11,6 +11,7 @@ use glam::UVec2;
 use super::{
     frames::{BLANK, Shots},
     job::{Frames, Job},
+    map::MapSheet,
     measure::Measurer,
     names::{Names, Numbered, Target},
     outcome::Outcome,
@@ -22,9 +23,10 @@ use crate::{
     ecs::{SceneSettings, Viewport},
     engine::Engine,
     error::printable,
+    georeference::Georeference,
     limits,
     memory::cost,
-    output::{Destination, Guard, Written, write_animation, write_still},
+    output::{Destination, FileFormat, Guard, Written, sidecars, write_animation, write_still, write_tiff},
     scene::Playlist,
     sync::lock,
 };
@@ -83,6 +85,9 @@ impl Job {
                 "each side of a picture must be from 1 to the limit of {limit}"
             )));
         }
+        if self.scene.relief.map && (self.frames.is_some() || !self.views.is_empty()) {
+            return Err(Error::usage("a map is one picture, from straight above"));
+        }
         let is_sound = (1..=100).contains(&self.jpeg_quality)
             && (0.01..=600.0).contains(&self.frame_rate)
             && self.time.is_finite();
@@ -115,15 +120,20 @@ impl Drawing<'_> {
         engine: &mut Engine,
         adjust: impl FnOnce(&mut Engine),
     ) -> Result<Option<Written>> {
-        engine.world.insert_resource(Viewport(self.job.picture_size()));
+        let map = MapSheet::new(self.job, playlist)?;
+        engine.world.insert_resource(Viewport(map.as_ref().map_or(self.job.picture_size(), |map| map.size)));
         let shown = playlist.show(playlist.current(), &mut engine.world);
         lock(self.guard).add_inputs(playlist.inputs());
         playlist.take_warnings().into_iter().for_each(|warning| self.outcome.warn(warning));
         shown?;
         adjust(engine);
+        let place = map.and_then(|map| {
+            engine.world.insert_resource(map.camera);
+            map.place
+        });
 
         let written = match &self.names.target {
-            Target::Still(path) => self.still(playlist, engine, path.as_deref())?,
+            Target::Still(path) => self.still(playlist, engine, path.as_deref(), place)?,
             Target::Animation(path) => {
                 let destination = self.reserve(path)?;
                 let mut shots = self.shots(playlist, engine)?;
@@ -148,10 +158,21 @@ impl Drawing<'_> {
         playlist: &mut Playlist,
         engine: &mut Engine,
         path: Option<&Path>,
+        place: Option<Georeference>,
     ) -> Result<Option<Written>> {
         let job = self.job;
-        self.prepare_for(job.picture_size(), playlist, engine)?;
+        let format = self.names.format;
+        self.prepare_for(engine.world.resource::<Viewport>().0, playlist, engine)?;
         let destination = path.map(|path| self.reserve(path)).transpose()?;
+        let has_sidecars =
+            format != FileFormat::Tiff && destination.as_ref().is_some_and(|own| !own.is_special());
+        let sidecars = path
+            .zip(place.as_ref())
+            .filter(|_| has_sidecars)
+            .into_iter()
+            .flat_map(|(path, place)| sidecars(path, place));
+        let sidecars: Vec<_> =
+            sidecars.map(|(path, text)| Ok((self.reserve(&path)?, text))).collect::<Result<_>>()?;
         let mut measurer = Measurer::new(&self.names.measurements, engine, false)?;
         let files = measurer.reserve(0, &mut lock(self.guard))?;
 
@@ -169,9 +190,15 @@ impl Drawing<'_> {
         measurer.write(engine, files, self.outcome)?;
         let picture = sheet.as_ref().map_or(engine.picture(), |sheet| &sheet.picture);
         let write = |destination: Destination| {
-            destination.write_aside(|out| write_still(picture, self.names.format, job.jpeg_quality, out))
+            destination.write_aside(|out| match format {
+                FileFormat::Tiff => write_tiff(picture, place.as_ref(), out),
+                _ => write_still(picture, format, job.jpeg_quality, out),
+            })
         };
         let written = destination.map(write).transpose()?;
+        for (destination, text) in sidecars {
+            destination.write(|out| out.write_all(text.as_bytes()))?;
+        }
         let Some(reference) = &job.reference else { return Ok(written) };
         // The picture is kept even if it differs, so that it can be looked at.
         written.map_or(Ok(()), Written::commit)?;
@@ -205,7 +232,8 @@ impl Drawing<'_> {
     fn prepare_for(&mut self, size: UVec2, playlist: &mut Playlist, engine: &Engine) -> Result<()> {
         let measurements = &self.names.measurements;
         let pixels = size.as_u64vec2().element_product();
-        let unclaimed = pixels.saturating_sub(self.job.picture_size().as_u64vec2().element_product());
+        let unclaimed =
+            pixels.saturating_sub(engine.world.resource::<Viewport>().0.as_u64vec2().element_product());
         let per_pixel = u64::from(measurements.depth.is_some() || measurements.mask.is_some()) * cost::DEPTH
             + u64::from(measurements.normals.is_some()) * cost::NORMAL
             + u64::from(!self.job.views.is_empty() || self.job.reference.is_some()) * 2 * cost::PIXEL;

@@ -87,8 +87,19 @@ impl Branch {
         } else {
             "group"
         };
-        let children =
-            entity.get::<Children>().into_iter().flatten().map(|&child| Self::of_entity(world, child));
+        // Labels lie on the picture, and the strokes of a legend or of edges are no parts.
+        let is_part = |&&child: &&Entity| {
+            let child = world.entity(child);
+            let is_stroke = child.get::<Material>().is_some_and(|material| material.is_dressing)
+                && !child.contains::<Name>();
+            !is_stroke && child.get::<GlobalTransform>().is_none_or(|global| !global.overlay)
+        };
+        let children = entity
+            .get::<Children>()
+            .into_iter()
+            .flatten()
+            .filter(is_part)
+            .map(|&child| Self::of_entity(world, child));
         let own = mesh.map(|mesh| {
             (
                 mesh.0.triangle_count(),

@@ -9,7 +9,9 @@ macro_rules! files {
 /// Each file's path from the top of the repository, and its bytes.
 pub const FILES: &[(&str, &[u8])] = files![
     "config.ron",
+    "assets/OFL.txt",
     "assets/SOURCES.md",
+    "assets/asteroid.ply",
     "assets/cat.jpg",
     "assets/dodecahedron.tri",
     "assets/duck.tri",

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use glam::{Affine3A, DAffine3, DVec3, UVec2, Vec2, Vec4};
+use glam::{Affine3A, DAffine2, DAffine3, DVec2, DVec3, UVec2, Vec2, Vec4};
 use serde::{Deserialize, Serialize};
 
 use super::{
@@ -12,6 +12,7 @@ use super::{
 use crate::{
     animation::{Binding, Clip, Pose, Rig, Trs},
     geometry::{Bounds, Geometry, Topology, TriangleMesh},
+    georeference::Georeference,
     limits,
     memory::{Budget, cost},
     shade::{LightKind, LightSource, Material, Shading},
@@ -48,7 +49,7 @@ pub enum Kind {
     #[default]
     Solid,
     Tri,
-    Relief(Relief),
+    Relief(Box<Relief>),
 }
 
 /// What there is to say about a relief map.
@@ -60,7 +61,23 @@ pub struct Relief {
     pub extent: Vec2,
     /// The lowest and highest elevation in metres.
     pub range: (f32, f32),
-    pub(crate) palette: Palette,
+    /// Where it lies on the Earth, if its file says. Its cells count from the north-west.
+    pub place: Option<Georeference>,
+    /// The colours of its elevations, if they have any.
+    pub(crate) palette: Option<Palette>,
+    /// From its columns and rows to x and z in the model.
+    pub(crate) ground_from_cell: DAffine2,
+    /// The lowest y in the model, which is that of any base, and the highest.
+    pub(crate) levels: (f32, f32),
+}
+
+impl Relief {
+    /// The least x and z of its cells' corners in the model, and the greatest.
+    pub(crate) fn footprint(&self) -> [DVec2; 2] {
+        let middle = self.ground_from_cell.transform_point2(self.size.as_dvec2() / 2.0);
+        let half = self.ground_from_cell.matrix2.abs() * self.size.as_dvec2() / 2.0;
+        [middle - half, middle + half]
+    }
 }
 
 /// One build plate of a slicer project.

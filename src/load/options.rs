@@ -1,5 +1,7 @@
 //! The choices that change what is loaded from a file.
 
+use std::path::PathBuf;
+
 use serde::Deserialize;
 
 use super::palette::Palette;
@@ -21,6 +23,28 @@ pub enum Plate {
     All,
 }
 
+/// What is shown of an elevation grid, and on it.
+#[derive(Clone, Debug, Default)]
+pub struct ReliefStyle {
+    /// Shows exactly its extent from straight above, north up.
+    pub map: bool,
+    /// Whether it has a key to its colours, a scale bar and a north arrow. By default only a map has none.
+    pub legend: Option<bool>,
+    /// Whether it stands on a solid base. By default only a map does not.
+    pub base: Option<bool>,
+    /// Floods what is below this many metres.
+    pub water: Option<f32>,
+    /// Draws a contour line at each multiple of this many metres.
+    pub contours: Option<f32>,
+    /// A picture to lay on it: by its own coordinates if it has any, or else over the whole.
+    pub drape: Option<PathBuf>,
+    /// GPX or GeoJSON files, whose lines lie on the ground.
+    pub tracks: Vec<PathBuf>,
+    /// A grid of over a million points is averaged down, to no fewer than this along its longer side.
+    /// Jobs set it to what their pictures can show.
+    pub points: Option<u32>,
+}
+
 /// How a grid becomes a surface.
 #[derive(Clone, Debug, Default)]
 pub struct ReliefOptions {
@@ -32,7 +56,9 @@ pub struct ReliefOptions {
     pub normals: GridNormals,
     pub faces: GridFaces,
     pub palette: Option<Palette>,
+    /// Whether a material will lay a texture over it.
     pub draped: bool,
+    pub style: ReliefStyle,
 }
 
 /// How a file's meshes are prepared.

@@ -13,6 +13,8 @@ pub enum FileFormat {
     WebP,
     /// One picture of linear light, as floats, which no tone curve has changed.
     Exr,
+    /// One picture, without loss. That of a map is a GeoTIFF.
+    Tiff,
     /// An animation with one dithered palette.
     Gif,
     /// An animated PNG.
@@ -29,6 +31,8 @@ impl FileFormat {
         ("jpeg", Self::Jpeg),
         ("webp", Self::WebP),
         ("exr", Self::Exr),
+        ("tif", Self::Tiff),
+        ("tiff", Self::Tiff),
         ("gif", Self::Gif),
         ("apng", Self::Apng),
         ("rgba", Self::Rgba),
@@ -49,10 +53,10 @@ impl FileFormat {
     }
 
     pub(crate) fn holds_stills(self) -> bool {
-        matches!(self, Self::Png | Self::Jpeg | Self::WebP | Self::Exr)
+        matches!(self, Self::Png | Self::Jpeg | Self::WebP | Self::Exr | Self::Tiff)
     }
 
     pub(crate) fn holds_animations(self) -> bool {
-        !matches!(self, Self::Jpeg | Self::WebP | Self::Exr)
+        !matches!(self, Self::Jpeg | Self::WebP | Self::Exr | Self::Tiff)
     }
 }

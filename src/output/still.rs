@@ -1,4 +1,4 @@
-//! One picture as PNG, JPEG, WebP or OpenEXR.
+//! One picture as PNG, JPEG, WebP, TIFF or OpenEXR.
 
 use std::{
     io::{
@@ -18,7 +18,7 @@ use crate::{Error, ErrorKind, Result, render::Picture};
 /// The quality of a JPEG picture where none is given.
 pub const JPEG_QUALITY: u8 = 92;
 
-/// Any format that is not JPEG, WebP or OpenEXR gives a PNG picture.
+/// Any format that is not JPEG, WebP, TIFF or OpenEXR gives a PNG picture.
 pub fn write_still(
     picture: &Picture,
     format: FileFormat,
@@ -56,6 +56,7 @@ pub fn write_still(
             .map_err(io::Error::other)?;
             out.write_all(file.get_ref())
         }
+        FileFormat::Tiff => super::write_tiff(picture, None, out),
         FileFormat::WebP => {
             let encoder = WebPEncoder::new_lossless(out);
             encoder
@@ -83,7 +84,7 @@ pub(super) fn png_encoder(
 }
 
 impl Picture {
-    /// Writes the picture as PNG, JPEG, WebP or OpenEXR, by the path's extension.
+    /// Writes the picture as PNG, JPEG, WebP, TIFF or OpenEXR, by the path's extension.
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         self.save_to(Destination::new(path.as_ref()))
     }
@@ -92,7 +93,7 @@ impl Picture {
         let name = &destination.name;
         let format = if name.extension().is_some() { FileFormat::of(name) } else { Some(FileFormat::Png) };
         let misnamed = || {
-            Error::in_file(name, "a picture's name must end in .png, .jpg, .webp or .exr")
+            Error::in_file(name, "a picture's name must end in .png, .jpg, .webp, .tif or .exr")
                 .with_kind(ErrorKind::Output)
         };
         let format = format.filter(|format| format.holds_stills()).ok_or_else(misnamed)?;

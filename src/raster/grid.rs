@@ -31,6 +31,14 @@ pub enum Samples {
 }
 
 impl Samples {
+    /// Where each of a pixel's samples is, from its top left corner.
+    pub fn in_pixel(self) -> impl Iterator<Item = glam::Vec2> {
+        let [x, y] = self.offsets();
+        x.into_iter()
+            .zip(y)
+            .filter(|&(x, y)| x.max(y) < 8)
+            .map(|(x, y)| glam::IVec2::new(x, y).as_vec2() / 8.0)
+    }
     /// Each lane's x and y from its cell's top left corner, in eighths of a pixel.
     #[inline(always)]
     pub fn eighths<S: Simd>(self, simd: S) -> [Ints<S>; 2] {

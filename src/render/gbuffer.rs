@@ -16,6 +16,9 @@ pub struct GBuffer {
     /// It is empty unless `has_hits`.
     pub hits: Vec<Hit>,
     pub has_hits: bool,
+    /// The texture coordinates and the mip level. It is empty unless `has_lookups`.
+    pub lookups: Vec<Vec3>,
+    pub has_lookups: bool,
 }
 
 /// Where a pixel's ray meets its triangle.
@@ -36,5 +39,6 @@ impl GBuffer {
         self.ids.resize(pixels, 0);
         self.normals.resize(if self.has_normals { pixels } else { 0 }, Vec3::ZERO);
         self.hits.resize(if self.has_hits { pixels } else { 0 }, Hit::default());
+        self.lookups.resize(if self.has_lookups { pixels } else { 0 }, Vec3::ZERO);
     }
 }

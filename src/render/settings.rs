@@ -39,7 +39,7 @@ impl Antialias {
             .find(|&factor| factor <= wanted && size.max_element() <= limits::PICTURE_SIDE / factor)
             .unwrap_or(1)
     }
-    pub(super) fn samples(self) -> Samples {
+    pub(crate) fn samples(self) -> Samples {
         if self == Self::Msaa4 { Samples::Four } else { Samples::One }
     }
 }

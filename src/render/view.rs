@@ -17,6 +17,13 @@ pub struct View {
 }
 
 impl View {
+    /// A point of the world as (x w, y w, w), where x and y are pixels from the top left. Behind the eye, w is negative.
+    pub fn homogeneous_pixel(&self, point: Vec3) -> Vec3 {
+        let ScreenProjection { scale, center, perspective, .. } = self.projection;
+        let seen = self.view_from_world.transform_point3(point);
+        let w = if perspective { -seen.z } else { 1.0 };
+        (Vec2::new(seen.x, -seen.y) * scale + center * w).extend(w)
+    }
     pub fn new(view_from_world: Affine3A, projection: ScreenProjection) -> Self {
         Self { view_from_world, projection, clip_plane: None }
     }

@@ -14,15 +14,18 @@ mod options;
 mod pending;
 mod playlist;
 mod prepared;
+mod relief;
 mod schema;
 mod spawn;
 mod studio;
 mod studio_sky;
 
 pub use build::load_panorama;
+pub use legend::LEGEND_ROOM;
 pub use model::spawn_model;
 pub use options::{CameraOptions, SceneOptions};
 #[cfg(feature = "window")]
 pub use pending::PendingScene;
 pub use playlist::Playlist;
 pub use prepared::{Contents, FileSpace};
+pub use relief::camera_above;

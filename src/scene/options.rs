@@ -9,7 +9,7 @@ use crate::{
     ecs::{Framing, Projection},
     geometry::Subject,
     limits,
-    load::{Axis, Loader, Plate, SideFiles},
+    load::{Axis, Loader, Plate, ReliefStyle, SideFiles},
     memory::Budget,
     render::{Antialias, HiddenSurfaces, Quality},
     shade::{Shading, ToneMap},
@@ -73,6 +73,8 @@ pub struct SceneOptions {
     pub sun: Option<(f32, f32)>,
     /// The band, counted from 1, of a grid that is opened on its own.
     pub band: Option<u32>,
+    /// How a grid that is opened on its own is shown.
+    pub relief: ReliefStyle,
     /// The plate of a slicer project that is opened on its own.
     pub plate: Plate,
     /// For a model on its own that has no normals: faces that differ by more degrees than this meet
@@ -134,7 +136,7 @@ impl SceneOptions {
                 .nodes
                 .iter_mut()
                 .filter_map(|node| node.mesh.as_mut())
-                .filter(|(mesh, _)| !mesh.0.is_drawing);
+                .filter(|(mesh, material)| !mesh.0.is_drawing && !material.is_dressing);
             meshes.for_each(|(_, material)| Arc::make_mut(material).color = color);
         }
         self.camera.apply(scene);

@@ -20,7 +20,7 @@ use crate::{
     ecs::{Camera, Clock, Viewport},
     error::printable,
     limits,
-    load::{Loader, Model, Source, load_model},
+    load::{Kind, Loader, Model, Relief, Source, load_model},
     memory::cost,
     texture::{ColorSpace, Sky},
 };
@@ -211,6 +211,14 @@ impl Playlist {
         let claim =
             self.loader().budget.claim(bytes, what).map_err(|cause| Error::in_file(&self.path, cause));
         claim.map_err(|error| self.loader().budget.classify(error))
+    }
+
+    /// The grid that was opened on its own, if one was.
+    pub(crate) fn relief(&self) -> Option<&Relief> {
+        match &self.content {
+            Content::Model(Model { kind: Kind::Relief(relief), .. }, _) => Some(relief),
+            _ => None,
+        }
     }
 
     /// The file's name in messages.

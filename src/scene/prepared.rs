@@ -166,12 +166,18 @@ impl Scene {
         for node in &self.nodes {
             let parent = node
                 .parent
-                .map_or(node.anchor.is_none().then_some(Affine3A::IDENTITY), |parent| matrices[parent]);
+                .map_or(Some(Affine3A::IDENTITY), |parent| matrices[parent])
+                .filter(|_| node.anchor.is_none());
             matrices.push(
                 parent.map(|parent| parent * node.matrix.unwrap_or_default() * node.transform.matrix()),
             );
         }
         matrices
+    }
+
+    /// A node and those above it, innermost first.
+    pub fn lineage(&self, node: usize) -> impl Iterator<Item = &Node> {
+        std::iter::successors(Some(&self.nodes[node]), |node| Some(&self.nodes[node.parent?]))
     }
 
     /// Each mesh that is not anchored, and its matrix.

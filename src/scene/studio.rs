@@ -6,17 +6,16 @@ use glam::Vec3;
 
 use super::{
     SceneOptions,
-    legend::add_legend,
     model::exposed_lights,
     prepared::{FileSpace, Node, Scene},
     studio_sky::studio_sky,
 };
 use crate::{
-    ecs::{Anchor, Framing, Mesh, Playing, Projection},
+    ecs::{Anchor, Mesh, Playing, Projection},
     geometry::Topology,
-    load::{Kind, MeshOptions, Model, Part, ReliefOptions, Source},
+    load::{Kind, MeshOptions, Model, Palette, Part, ReliefOptions, ReliefStyle, Source},
     render::{Antialias, Quality, Settings},
-    shade::{LightKind, LightSource, Material, Shading, ToneMap},
+    shade::{LightSource, Material, Shading, ToneMap},
     texture::{ColorSpace, srgb},
 };
 
@@ -31,8 +30,16 @@ const MOST_PARTS_OCCLUDED: usize = 20_000;
 /// How a lone file's meshes are prepared.
 pub fn mesh_options(source: &Source, options: &SceneOptions) -> MeshOptions {
     let space = if source.extension() == "tri" { ColorSpace::Display } else { ColorSpace::Linear };
-    let relief =
-        ReliefOptions { exaggeration: options.exaggeration, band: options.band, ..ReliefOptions::default() };
+    let relief = ReliefOptions {
+        exaggeration: options.exaggeration,
+        band: options.band,
+        palette: options.color.map(|_| Palette::Bands(vec![(0.0, Vec3::ONE)])),
+        style: ReliefStyle {
+            base: options.relief.base.or(Some(!options.relief.map)),
+            ..options.relief.clone()
+        },
+        ..ReliefOptions::default()
+    };
     MeshOptions {
         space,
         relief,
@@ -82,22 +89,7 @@ pub fn scene_for(model: &Model, options: &SceneOptions) -> Scene {
             scene.camera.projection = Projection::Pixels { zoom: 1.0 };
             add_light(&mut scene, LightSource::directional(Vec3::NEG_Z), Some(Anchor::Camera));
         }
-        Kind::Relief(relief) => {
-            // Maps are lit from the north-west, or the eye takes their hills for hollows.
-            let (azimuth, altitude) = options.sun.unwrap_or((300.0, 25.0));
-            let sun = LightSource {
-                intensity: 1.35,
-                shadows: true,
-                color: srgb(1.0, 0.97, 0.92),
-                ..LightSource::new(LightKind::sun(azimuth, altitude))
-            };
-            add_light(&mut scene, sun, None);
-            scene.settings.ambient = srgb(0.36, 0.39, 0.46);
-            scene.camera.framing =
-                Some(Framing { azimuth: Some(15.0), elevation: Some(36.0), ..Framing::default() });
-            add_legend(&mut scene, relief);
-            scene.contents.reliefs.push(relief.clone());
-        }
+        Kind::Relief(relief) => super::relief::surround(&mut scene, relief, root, options),
     }
 
     scene

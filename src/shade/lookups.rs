@@ -9,7 +9,7 @@ use crate::{
 };
 
 pub struct Lookups<S: Simd> {
-    sampler: Sampler<S>,
+    pub sampler: Sampler<S>,
     /// The LOD bias of lookups at the mesh's own coordinates, as a factor for the pixel's width.
     pub footprint: f32,
     /// For a stage to fill, when it does not look up the mesh's own coordinates.

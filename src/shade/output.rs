@@ -6,6 +6,7 @@ use super::{
     fragments::{BATCH, Fragments},
     interpolate::PixelRays,
     light::Lighting,
+    lookups::Batch,
     material::{Shading, Surface},
     models::world_normal,
     stages::ShaderOutput,
@@ -113,6 +114,19 @@ impl ShadedBatch {
             for (channel, &values) in self.channels.iter_mut().zip(&values) {
                 channel[packet].store(values);
             }
+        }
+    }
+
+    /// The channels take u, v and the mip level.
+    #[simd]
+    #[inline(never)]
+    pub(super) fn write_lookups<S: Simd>(&mut self, simd: S, surface: &Surface, batch: &mut Batch<S>) {
+        if let Some(map) = &surface.material.texture {
+            _ = batch.with_texels(simd, map);
+        }
+        for (packet, uvs) in batch.uvs.iter().enumerate() {
+            let rgb = Vec3x16::new(uvs.at[0], uvs.at[1], batch.lookups.sampler.level(packet));
+            self.store(packet, false, Colors { rgb, alpha: floats(simd, 1.0) });
         }
     }
 

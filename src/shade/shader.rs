@@ -283,6 +283,7 @@ impl<S: Simd> Shader<S> {
                     output.write_debug_view(simd, self.writes, surface, lighting, rays, batch.fragments)
                 }
                 Stage::WriteBarycentrics => output.write_barycentrics(simd, batch.fragments),
+                Stage::WriteLookups => output.write_lookups(simd, surface, batch),
                 Stage::WriteGeometry => output.write_geometry(simd, surface, lighting, rays, batch.fragments),
             }
         }

@@ -16,6 +16,8 @@ pub enum ShaderOutput {
     Geometry,
     /// The triangle's number, and the weights of its corners.
     Barycentrics,
+    /// The texture coordinates, and the mip level of the colour texture.
+    Lookups,
 }
 
 /// One loop over a batch.
@@ -36,11 +38,12 @@ pub enum Stage {
     Refraction,
     Reflection,
     Mirror,
-    /// Each list ends with one of the last four.
+    /// Each list ends with one of the last five.
     #[default]
     WriteColor,
     WriteDebugView,
     WriteBarycentrics,
+    WriteLookups,
     WriteGeometry,
 }
 
@@ -64,7 +67,7 @@ impl Stages {
             match output {
                 ShaderOutput::Color => !surface.has_plain_color(),
                 ShaderOutput::Debug(..) => true,
-                ShaderOutput::Geometry | ShaderOutput::Barycentrics => false,
+                ShaderOutput::Geometry | ShaderOutput::Barycentrics | ShaderOutput::Lookups => false,
             },
         );
         add(Stage::OrientLobes, surface.shading == Shading::Pbr && effects.is_some());
@@ -73,6 +76,7 @@ impl Stages {
             ShaderOutput::Debug(..) => add(Stage::WriteDebugView, true),
             ShaderOutput::Geometry => add(Stage::WriteGeometry, true),
             ShaderOutput::Barycentrics => add(Stage::WriteBarycentrics, true),
+            ShaderOutput::Lookups => add(Stage::WriteLookups, true),
             ShaderOutput::Color => {
                 // Gouraud shading has lit the vertices already.
                 let is_lit_here = surface.has_normals() && surface.shading != Shading::Gouraud;

@@ -43,8 +43,9 @@ pub fn choose_scene(world: &mut World) {
                 .extract_if(..position, |action| *action != Action::ToggleHelp)
                 .for_each(drop);
         }
-        world.resource_mut::<Overlay>().notice =
-            outcome.err().map(|error| error.to_string()).unwrap_or_default();
+        let mut overlay = world.resource_mut::<Overlay>();
+        overlay.is_error = outcome.is_err();
+        overlay.notice = outcome.err().map(|error| error.to_string()).unwrap_or_default();
     }
 }
 
@@ -68,6 +69,12 @@ pub fn steer_camera(actions: Res<Actions>, viewport: Res<Viewport>, mut camera: 
             Action::Orbit(degrees) => camera.orbit(degrees),
             Action::Pan(pixels) => camera.pan(pixels, viewport.0),
             Action::Zoom(factor) => camera.zoom(factor),
+            Action::ZoomAt(factor, pixel) => {
+                let from_middle = pixel - viewport.0.as_vec2() / 2.0;
+                camera.pan(-from_middle, viewport.0);
+                camera.zoom(factor);
+                camera.pan(from_middle, viewport.0);
+            }
             Action::ToggleProjection => camera.toggle_projection(viewport.0),
             _ => {}
         }

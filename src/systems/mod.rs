@@ -125,6 +125,7 @@ pub fn present(world: &mut World) {
 pub fn world(width: u32, height: u32) -> World {
     let mut world = World::new();
     world.insert_resource(Viewport(UVec2::new(width, height)));
+    world.init_resource::<transform::Pins>();
     world.init_resource::<Actions>();
     world.init_resource::<Camera>();
     world.init_resource::<Clock>();

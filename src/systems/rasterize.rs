@@ -58,6 +58,7 @@ pub fn draw_lists(
     if is_surveyed {
         survey.gbuffer.has_normals = survey.normals;
         survey.gbuffer.has_hits = survey.hits;
+        survey.gbuffer.has_lookups = survey.lookups;
         survey.entities.clear();
         survey.entities.extend(lists.entries[lists.camera_draws()].iter().map(|entry| entry.entity));
     }

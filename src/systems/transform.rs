@@ -7,7 +7,7 @@ use bevy_ecs::{
     schedule::ScheduleConfigs,
     system::{ScheduleSystem, SystemParam},
 };
-use glam::Affine3A;
+use glam::{Affine3A, Vec2, Vec3};
 use rayon::prelude::*;
 
 use super::animation;
@@ -24,6 +24,7 @@ type Node = (
     &'static mut GlobalTransform,
     Option<&'static Mesh>,
     Option<&'static Children>,
+    Option<&'static Anchor>,
     bevy_ecs::query::Has<Hidden>,
 );
 
@@ -59,6 +60,7 @@ pub fn animate(mut entities: Query<Moving>, clock: Res<Clock>) {
 
 /// Multiplies matrices down the trees that stand in the world.
 pub fn propagate(mut hierarchy: Hierarchy, mut bounds: ResMut<SceneBounds>) {
+    hierarchy.pins.0.clear();
     bounds.0 = hierarchy.walk(Tree::World, |anchor| anchor.is_none().then_some(Affine3A::IDENTITY));
 }
 
@@ -83,6 +85,13 @@ pub fn propagate_anchored(
     let on_camera =
         hierarchy.walk(Tree::Camera, |anchor| anchor.filter(|&anchor| anchor == Anchor::Camera).map(matrix));
     bounds.0 = bounds.0.union(on_camera);
+    let Hierarchy { pins, pending, .. } = &mut hierarchy;
+    for &(entity, point, shows) in &pins.0 {
+        let view = camera.view(viewport.0, &bounds.0);
+        let pixel = view.homogeneous_pixel(point);
+        let at = (pixel.truncate() / pixel.z / viewport.0.as_vec2() * 2.0 - 1.0) * Vec2::new(1.0, -1.0);
+        pending.push((entity, matrix(Anchor::Screen(at.x, at.y)), shows && pixel.z > 0.0));
+    }
     hierarchy.walk(Tree::Picture, |anchor| anchor.filter(|&anchor| anchor != Anchor::Camera).map(matrix));
 }
 
@@ -112,11 +121,16 @@ enum Tree {
     Picture,
 }
 
+/// Each entity with an [`Anchor::Pin`], its point in the world, and whether its parent shows.
+#[derive(Default, Resource)]
+pub struct Pins(Vec<(Entity, Vec3, bool)>);
+
 /// The scene graph.
 #[derive(SystemParam)]
 pub struct Hierarchy<'w, 's> {
     roots: Query<'w, 's, (Entity, Option<&'static Anchor>), IsRoot>,
     nodes: Query<'w, 's, Node>,
+    pins: ResMut<'w, Pins>,
     /// Entities still to visit, each with its parent's matrix, and whether that shows.
     pending: Local<'s, Vec<(Entity, Affine3A, bool)>>,
 }
@@ -129,7 +143,18 @@ impl Hierarchy<'_, '_> {
         );
         let mut all = Bounds::EMPTY;
         while let Some((entity, world_from_parent, parent_shows)) = self.pending.pop() {
-            let Ok((mut global, mesh, children, is_hidden)) = self.nodes.get_mut(entity) else { continue };
+            let Ok((mut global, mesh, children, anchor, is_hidden)) = self.nodes.get_mut(entity) else {
+                continue;
+            };
+            if let Some(&Anchor::Pin(x, y, z)) = anchor.filter(|_| tree != Tree::Picture) {
+                // It waits until the camera is placed.
+                self.pins.0.push((
+                    entity,
+                    world_from_parent.transform_point3(Vec3::new(x, y, z)),
+                    parent_shows,
+                ));
+                continue;
+            }
             let shows = parent_shows && !is_hidden;
             let world_from_model = world_from_parent * global.parent_from_model;
             let bounds = mesh.filter(|_| shows).map(|mesh| mesh.0.bounds().transformed(&world_from_model));

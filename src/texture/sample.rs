@@ -45,7 +45,8 @@ fn turn<S: Simd>([u, v]: [Floats<S>; 2], transform: &Affine2) -> [Floats<S>; 2] 
 #[derive(Clone, Copy)]
 struct Tap<S: Simd> {
     at: [Floats<S>; 2],
-    finer: Ints<S>,
+    /// With 24 bits of fraction.
+    level: Ints<S>,
     weights: [Floats<S>; 2],
 }
 
@@ -68,7 +69,7 @@ impl<S: Simd> Sampler<S> {
     #[inline(always)]
     pub fn new(simd: S) -> Self {
         let zero = floats(simd, 0.0);
-        let tap = Tap { at: [zero; 2], finer: ints(simd, 0), weights: [zero; 2] };
+        let tap = Tap { at: [zero; 2], level: ints(simd, 0), weights: [zero; 2] };
         Self {
             taps: [tap; _],
             footprints: [[Footprint { upper: Starts::default(), shares: [ints(simd, 0); 2] }; _]; 2],
@@ -101,6 +102,12 @@ impl<S: Simd> Sampler<S> {
                 }
             }
         }
+    }
+
+    /// The mip level that a packet of the last lookup read.
+    #[inline(always)]
+    pub fn level(&self, packet: usize) -> Floats<S> {
+        self.taps[packet].level.to_float::<Floats<S>>() * (1.0 / (1 << 24) as f32)
     }
 
     /// Finds the footprints of one tap. Returns a bit for each packet that reads the finer level,
@@ -162,7 +169,7 @@ impl<S: Simd> Sampler<S> {
             let coarser = (level & 0xff_ffff).to_float::<Floats<S>>() * (weight * (1.0 / (1 << 24) as f32));
             *tap = Tap {
                 at: [wrap[0].fold(u), 1.0 - wrap[1].fold(v)],
-                finer: level >> 24,
+                level,
                 weights: [weight - coarser, coarser],
             };
             used[0] |= 1 << packet;
@@ -173,8 +180,8 @@ impl<S: Simd> Sampler<S> {
 
         for (step, footprints) in self.footprints.iter_mut().enumerate() {
             for packet in packets(used[step]) {
-                let Tap { at: [u, v], finer, .. } = self.taps[packet];
-                let level = finer + step as i32;
+                let Tap { at: [u, v], level, .. } = self.taps[packet];
+                let level = (level >> 24) + step as i32;
                 let [width, height] = texture.level_sizes(level);
                 let (column, right) = locate(u, width, wrap[0], filter);
                 let (row, down) = locate(v, height, wrap[1], filter);

@@ -21,20 +21,9 @@ pub fn screenshot(engine: &mut Engine) -> String {
 }
 
 impl Engine {
-    /// Draws the frame again, and names the entity at a pixel and its depth.
+    /// Draws the frame again, and names the entity at a pixel and its depth. [`Engine::inspect`] tells more.
     pub fn describe_pixel(&mut self, pixel: UVec2) -> String {
-        let asked = std::mem::replace(&mut self.world.resource_mut::<Survey>().depths, true);
-        let size = self.render(self.world.resource::<Clock>().seconds).size();
-        let mut survey = self.world.resource_mut::<Survey>();
-        let pixel = pixel.min(size - 1);
-        survey.depths = asked;
-        let found = survey.entities().zip(survey.depth()).nth((pixel.y * size.x + pixel.x) as usize);
-        match found {
-            Some((Some(entity), depth)) => {
-                format!("{}, at a depth of {depth:.3}", path_of(&self.world, entity))
-            }
-            _ => "nothing is there".into(),
-        }
+        self.inspect(pixel).headline()
     }
 
     /// The camera as a field of a scene file.
@@ -49,7 +38,9 @@ impl Engine {
             Projection::Pinhole { .. } => "Perspective()".into(),
             Projection::Orthographic { height } => format!("Orthographic(height: {height})"),
             Projection::Pixels { zoom } => format!("Pixels, zoom: {zoom}"),
-            Projection::Canvas { size } => format!("Canvas({}, {})", size.x, size.y),
+            Projection::Canvas { size } | Projection::Extent { size } => {
+                format!("Canvas({}, {})", size.x, size.y)
+            }
         };
         let [position, target] =
             [camera.position, camera.target].map(|point| in_file(point, space.origin.as_vec3()));

@@ -114,7 +114,7 @@ impl App {
         ));
         world.resource_scope(|world, mut overlay: Mut<Overlay>| {
             overlay.scale = (window.scale_factor().round() as u32).max(1);
-            status::write_status(&mut overlay.status, world).ok();
+            status::write_status(&mut overlay.status, world, self.library.position()).ok();
             if self.show_statistics {
                 statistics::write(&mut overlay.status, world).ok();
             }
@@ -150,6 +150,7 @@ impl App {
         if self.title != status::scene_name(world) {
             self.title = status::scene_name(world).into();
             window.set_title(&format!("Rastrum - {}", self.title));
+            world.resource_mut::<Overlay>().help = status::help(world);
         }
         if let Some(mut playlist) = world.get_resource_mut::<Playlist>() {
             playlist.take_warnings().iter().for_each(|warning| complain("warning", warning));
@@ -165,6 +166,10 @@ impl App {
         self.stale = true;
         let answer = match command {
             Command::Act(action) => {
+                // What was in a pixel is there no longer.
+                if self.engine.world.resource::<Overlay>().inset.is_some() {
+                    self.announce(String::new());
+                }
                 self.engine.act(action);
                 return;
             }
@@ -172,7 +177,12 @@ impl App {
             Command::ToggleStatistics => return self.show_statistics ^= true,
             Command::Quit => return event_loop.exit(),
             Command::Screenshot => answers::screenshot(&mut self.engine),
-            Command::Pick(pixel) => self.engine.describe_pixel(pixel),
+            Command::Pick(pixel) => {
+                let inspection = self.engine.inspect(pixel);
+                writeln!(std::io::stdout(), "{inspection}").ok();
+                self.announce(inspection.to_string());
+                return self.engine.world.resource_mut::<Overlay>().inset = Some(inspection.magnifier);
+            }
             Command::PrintCamera => self.engine.describe_camera(),
         };
         writeln!(std::io::stdout(), "{answer}").ok();
@@ -180,8 +190,10 @@ impl App {
     }
 
     fn announce(&mut self, notice: String) {
-        self.engine.world.resource_mut::<Overlay>().notice =
-            format!("{}\n{notice}", self.fault).trim().into();
+        let mut overlay = self.engine.world.resource_mut::<Overlay>();
+        overlay.notice = format!("{}\n{notice}", self.fault).trim().into();
+        overlay.is_error = !self.fault.is_empty();
+        overlay.inset = None;
         self.stale = true;
     }
 
@@ -196,7 +208,7 @@ impl App {
             }
             (Some(Err(error)), _) => {
                 complain("error", &error);
-                self.fault = error.to_string();
+                self.fault = format!("error: {error}");
                 self.announce(String::new());
             }
             (None, Some(progress)) => self.announce(progress),

@@ -72,7 +72,7 @@ pub const BINDINGS: &[Binding] = &[
         "Open the next or the previous file",
         &[("PageDown", StepFile(1)), ("PageUp", StepFile(-1))],
     ),
-    bind("Click", "Name what is under the cursor", &[]),
+    bind("Click", "Look inside the pixel under the cursor", &[]),
     bind(
         "Arrows, left drag",
         "Rotate",

@@ -69,6 +69,11 @@ impl Library {
         }
     }
 
+    /// The current file's number from 1, and how many there are, if there are several.
+    pub fn position(&self) -> Option<(usize, usize)> {
+        (self.files.len() > 1).then_some((self.current + 1, self.files.len()))
+    }
+
     /// What is being loaded, and for how long so far.
     pub fn progress(&self) -> Option<String> {
         let seconds = self.loading.as_ref()?.1.elapsed().as_secs_f32();

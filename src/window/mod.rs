@@ -58,7 +58,9 @@ impl Engine {
 /// The paths, with each folder replaced by the models under it.
 fn files_in(paths: &[PathBuf]) -> Result<Vec<PathBuf>> {
     let expand = |path: &PathBuf| {
-        if path.is_dir() { models_under(path).collect() } else { vec![path.clone()] }
+        let mut files = if path.is_dir() { models_under(path).collect() } else { vec![path.clone()] };
+        files.sort_by(|a, b| natord::compare_ignore_case(&a.to_string_lossy(), &b.to_string_lossy()));
+        files
     };
     let files: Vec<PathBuf> = paths.iter().flat_map(expand).collect();
     if files.is_empty() {

@@ -40,7 +40,8 @@ impl Mouse {
                     MouseScrollDelta::LineDelta(_, lines) => lines,
                     MouseScrollDelta::PixelDelta(pixels) => pixels.y as f32 / 40.0,
                 };
-                Some(Command::Act(Action::Zoom(ZOOM_STEP.powf(notches))))
+                let cursor = self.position.unwrap_or(size.as_vec2() / 2.0);
+                Some(Command::Act(Action::ZoomAt(ZOOM_STEP.powf(notches), cursor)))
             }
             _ => None,
         }

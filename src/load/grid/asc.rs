@@ -53,8 +53,11 @@ pub fn read(source: &Source, budget: &mut Budget) -> Result<Raster> {
     if width.min(height) <= 0.0 {
         return Err(source.error_at(line, "the cell size must be above 0"));
     }
-    let [west, south] = [["xllcorner", "xllcenter"], ["yllcorner", "yllcenter"]]
-        .map(|keys| find(&keys).map_or(0.0, |found| found.1));
+    let edge = |corner, middle, cell: f64| {
+        find(&[corner]).map(|found| found.1).or(find(&[middle]).map(|found| found.1 - cell / 2.0))
+    };
+    let west = edge("xllcorner", "xllcenter", width).unwrap_or(0.0);
+    let south = edge("yllcorner", "yllcenter", height).unwrap_or(0.0);
 
     let map_from_cell = Some(north_up(DVec2::new(west, south + height * rows), DVec2::new(width, height)));
     let metadata = Metadata {

@@ -9,10 +9,12 @@ use super::{
     sidecars::gdal_notes,
     tiff_samples::Tiff,
 };
+use crate::georeference::{GeoKeys, System};
 
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
 const MODEL_TYPE: u16 = 1024;
+const RASTER_TYPE: u16 = 1025;
 const GEOGRAPHIC_CRS: u16 = 2048;
 const ANGULAR_UNITS: u16 = 2054;
 const SEMI_MAJOR_AXIS: u16 = 2057;
@@ -28,19 +30,31 @@ const VERTICAL_UNITS: u16 = 4099;
 
 const PROJECTED: u16 = 1;
 const GEOGRAPHIC: u16 = 2;
+const PIXEL_IS_POINT: u16 = 2;
 const MERCATOR: u16 = 7;
 const USER_DEFINED: u16 = 32767;
 
 /// The metadata of one band, counted from 1. What cannot be made out goes to `warn`.
 pub fn read(tiff: &mut Tiff, band: u32, mut warn: impl FnMut(String)) -> Metadata {
-    let keys = Keys {
+    let keys = GeoKeys {
+        text: tiff.get_tag_ascii_string(Tag::GeoAsciiParamsTag).unwrap_or_default(),
         entries: tiff.get_tag_u16_vec(Tag::GeoKeyDirectoryTag).unwrap_or_default(),
         doubles: tiff.get_tag_f64_vec(Tag::GeoDoubleParamsTag).unwrap_or_default(),
     };
     // ArcGIS puts well-known text among the citations.
-    let citations = tiff.get_tag_ascii_string(Tag::GeoAsciiParamsTag).unwrap_or_default();
-    let cited =
-        citations.split_once("ESRI PE String").map(|(_, text)| Crs::of_text(text)).unwrap_or_default();
+    let citation = keys.text.split_once("ESRI PE String").and_then(|(_, text)| text.split('|').next());
+    let cited = citation.map(Crs::of_text).unwrap_or_default();
+    let system = System {
+        epsg: keys.code(if keys.is_geographic(&cited) { GEOGRAPHIC_CRS } else { PROJECTED_CRS }),
+        wkt: citation.map(|text| text.trim_start_matches([' ', '=']).into()),
+        keys: keys
+            .entry(MODEL_TYPE, 0)
+            .or(keys.code(PROJECTED_CRS))
+            .or(keys.code(GEOGRAPHIC_CRS))
+            .map(|_| keys.clone()),
+    };
+    // Such a file ties the middle of a cell to the map, and not its corner.
+    let half = if keys.code(RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.5 } else { 0.0 };
     let scale = tiff.get_tag_f64_vec(Tag::ModelPixelScaleTag).unwrap_or_default();
     let tie = tiff.get_tag_f64_vec(Tag::ModelTiepointTag).unwrap_or_default();
     let mut own = Metadata {
@@ -48,7 +62,9 @@ pub fn read(tiff: &mut Tiff, band: u32, mut warn: impl FnMut(String)) -> Metadat
             &tiff.get_tag_f64_vec(Tag::ModelTransformationTag).unwrap_or_default(),
             &scale,
             &tie,
-        ),
+        )
+        .map(|tied| tied * DAffine2::from_translation(DVec2::splat(-half))),
+        system,
         crs: keys.crs(cited, &mut warn),
         no_data: tiff.get_tag_ascii_string(Tag::GdalNodata).ok().and_then(|text| text.trim().parse().ok()),
         ..Metadata::default()
@@ -84,13 +100,15 @@ fn placement(matrix: &[f64], scale: &[f64], tie: &[f64]) -> Option<DAffine2> {
     Some(north_up(DVec2::new(x, y), cell) * DAffine2::from_translation(-DVec2::new(column, row)))
 }
 
-struct Keys {
-    /// Four numbers each: the key, the tag that holds its value or 0, a count, and the value or its index.
-    entries: Vec<u16>,
-    doubles: Vec<f64>,
-}
-
-impl Keys {
+impl GeoKeys {
+    fn is_geographic(&self, cited: &Crs) -> bool {
+        let model = self.code(MODEL_TYPE);
+        model == Some(GEOGRAPHIC)
+            || model.is_none()
+                && cited.horizontal.is_none()
+                && self.entry(PROJECTED_CRS, 0).is_none()
+                && self.code(GEOGRAPHIC_CRS).is_some()
+    }
     fn entry(&self, key: u16, tag: u16) -> Option<u16> {
         self.entries
             .as_chunks::<4>()
@@ -112,11 +130,7 @@ impl Keys {
     /// Keys that spell a thing out win over what the codes and then the citation imply.
     fn crs(&self, cited: Crs, mut warn: impl FnMut(String)) -> Crs {
         let model = self.code(MODEL_TYPE);
-        let is_geographic = model == Some(GEOGRAPHIC)
-            || model.is_none()
-                && cited.horizontal.is_none()
-                && self.entry(PROJECTED_CRS, 0).is_none()
-                && self.code(GEOGRAPHIC_CRS).is_some();
+        let is_geographic = self.is_geographic(&cited);
         let code = self.code(if is_geographic { GEOGRAPHIC_CRS } else { PROJECTED_CRS });
         let implied = code.and_then(Crs::of_epsg).unwrap_or_default().or(cited);
         let unit = self.code(LINEAR_UNITS).and_then(epsg_unit).or(self.number(LINEAR_UNIT_SIZE));

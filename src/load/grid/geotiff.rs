@@ -16,6 +16,7 @@ use super::{
 use crate::{
     Error, Result,
     load::{Loader, Source},
+    memory::cost,
 };
 
 const ADVICE: &str = "convert it with `gdal_translate -ot Float32 -co COMPRESS=DEFLATE IN.tif OUT.tif`";
@@ -78,6 +79,9 @@ fn decode(bytes: Vec<u8>, wanted: Option<u32>, path: &Path, loader: &mut Loader)
     let metadata = geokeys::read(&mut tiff, band, |cause| loader.warn(Error::in_file(path, cause)));
     take_as_grey(&mut tiff, 0)?;
     let mut raster = Raster { size, values: read_band(&mut tiff, size, band as usize - 1)?, metadata };
+    if alpha.is_some() || tiff.more_images() {
+        loader.budget.claim_scratch(size.as_u64vec2().element_product() * cost::HEIGHT, "its mask")?;
+    }
     if let Some(alpha) = alpha {
         mask(&mut raster, &read_band(&mut tiff, size, alpha)?);
     }

@@ -2,23 +2,27 @@
 
 mod asc;
 mod crs;
+mod drape;
 mod geokeys;
 mod geotiff;
 mod raster;
 mod raw;
+mod relief;
 mod sidecars;
 mod tiff_samples;
 mod topo;
+mod tracks;
 mod wkt;
 
-use glam::{Affine3A, DMat2, DVec2, Vec2, Vec3A};
+use glam::{DAffine2, DMat2, DVec2, Vec2};
 
 pub use self::geotiff::is_colour;
-use super::{Kind, Loader, MeshOptions, Model, Palette, Part, Relief, Source};
-use crate::{Error, Result, geometry::Terrain, shade::Material};
+use super::{Loader, MeshOptions, Model, Palette, Relief, Source};
+use crate::{Error, Result};
 
 pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Result<Model> {
     let name = source.stem();
+    let mut options = options.clone();
     let path = source.path.clone();
     let relief = &options.relief;
     let extension = source.extension();
@@ -47,7 +51,7 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
     if !matches!(extension.as_str(), "png" | "topo") {
         raster.find_undeclared_voids();
     }
-    let (mut grid, turn) = raster.into_grid();
+    let (mut grid, turn, place) = raster.into_grid();
 
     let widen = |(low, high): (f32, f32), &height: &f32| (low.min(height), high.max(height));
     let range = grid.heights.iter().fold((f32::INFINITY, f32::NEG_INFINITY), widen);
@@ -68,29 +72,26 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
         }
     }
 
+    let has_picture = relief.draped || relief.style.drape.is_some();
     let palette = relief.palette.clone().or(own_palette).unwrap_or_else(|| Palette::natural(range));
-    let terrain = Terrain {
-        grid: &grid,
-        exaggeration: relief.exaggeration.unwrap_or(1.0),
-        normals: relief.normals,
-        faces: relief.faces,
-        color: &palette.lookup(range, options.space),
-        draped: relief.draped,
-    };
+    options.relief.palette = Some(palette).filter(|_| !relief.draped || relief.palette.is_some());
     let extent = (grid.size - 1).as_vec2() * grid.spacing;
-    let material = Material { double_sided: true, ..Material::default() };
-    let part = Part {
-        model_from_part: placement(turn, extent),
-        ..Part::new(&name, terrain.geometry(), Some(material))
+    let relief = Relief {
+        size: grid.size,
+        extent,
+        range,
+        place,
+        palette: options.relief.palette.clone().filter(|_| !has_picture),
+        ground_from_cell: placement(turn, extent.as_dvec2())
+            * DAffine2::from_scale(grid.spacing.as_dvec2())
+            * DAffine2::from_translation(DVec2::splat(-0.5)),
+        levels: range,
     };
-    let relief = Relief { size: grid.size, extent, range, palette: palette.clone() };
-    Ok(Model { parts: vec![part], kind: Kind::Relief(relief), ..Model::default() })
+    relief::model(&name, &path, grid, relief, &options, loader)
 }
 
 /// Turns a grid whose rows do not run east, and keeps its west and north edges at 0.
-fn placement(turn: DMat2, extent: Vec2) -> Affine3A {
-    let level = |along: DVec2| Vec3A::new(along.x as f32, 0.0, along.y as f32);
-    let [across, down] = [level(turn.x_axis), level(turn.y_axis)];
-    let corner = (across * extent.x).min(Vec3A::ZERO) + (down * extent.y).min(Vec3A::ZERO);
-    Affine3A::from_cols(across, Vec3A::Y, down, Vec3A::ZERO - corner)
+fn placement(turn: DMat2, extent: DVec2) -> DAffine2 {
+    let corner = (turn.x_axis * extent.x).min(DVec2::ZERO) + (turn.y_axis * extent.y).min(DVec2::ZERO);
+    DAffine2::from_mat2_translation(turn, -corner)
 }

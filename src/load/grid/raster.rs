@@ -5,6 +5,7 @@ use glam::{DAffine2, DMat2, DVec2, UVec2, Vec2};
 use super::crs::{Crs, Horizontal};
 use crate::{
     geometry::Grid,
+    georeference::{Georeference, System},
     limits,
     memory::{Budget, cost},
 };
@@ -16,11 +17,12 @@ const USUAL_VOIDS: [f32; 10] =
 const VOID_GAP: f32 = 500.0;
 
 /// What a file, or a file beside it, says about a grid's values and its place.
-#[derive(Clone, Copy, Default)]
+#[derive(Clone, Default)]
 pub struct Metadata {
     /// From a column and a row to the map's x and y.
     pub map_from_cell: Option<DAffine2>,
     pub crs: Crs,
+    pub system: System,
     pub no_data: Option<f32>,
     /// A value is multiplied by the scale, and then the offset is added.
     pub scale: Option<f64>,
@@ -33,6 +35,7 @@ impl Metadata {
         Self {
             map_from_cell: self.map_from_cell.or(other.map_from_cell),
             crs: self.crs.or(other.crs),
+            system: self.system.or(other.system),
             no_data: self.no_data.or(other.no_data),
             scale: self.scale.or(other.scale),
             offset: self.offset.or(other.offset),
@@ -65,6 +68,7 @@ impl Raster {
 
     pub fn take_as_geographic(&mut self) {
         self.metadata.crs.horizontal = Some(Horizontal::Angles(1.0));
+        self.metadata.system = System::WGS84;
     }
 
     /// Makes holes of the usual values for no data, where they stand apart from the rest.
@@ -86,9 +90,9 @@ impl Raster {
         }
     }
 
-    /// The grid, and the turn from its own east and south to the map's. Its spacing is NaN if the
+    /// The grid, the turn from its own east and south to the map's, and its place. Its spacing is NaN if the
     /// file has no scale.
-    pub fn into_grid(self) -> (Grid, DMat2) {
+    pub fn into_grid(self) -> (Grid, DMat2, Option<Georeference>) {
         let Self { size, mut values, metadata } = self;
         let [scale, offset] = [metadata.scale.unwrap_or(1.0), metadata.offset.unwrap_or(0.0)]
             .map(|part| (part * metadata.crs.metres_up()) as f32);
@@ -100,15 +104,19 @@ impl Raster {
                 f32::NAN
             };
         }
-        let Some(map_from_cell) =
+        let Some(mut map_from_cell) =
             metadata.map_from_cell.filter(|map| map.is_finite() && map.matrix2.determinant() != 0.0)
         else {
-            return (Grid { size, spacing: Vec2::NAN, heights: values }, DMat2::IDENTITY);
+            return (Grid { size, spacing: Vec2::NAN, heights: values }, DMat2::IDENTITY, None);
         };
         let middle = map_from_cell.transform_point2(size.as_dvec2() / 2.0);
         let east_and_south = metadata.crs.metres_per_unit(middle.y) * DVec2::new(1.0, -1.0);
         let mut steps = DMat2::from_diagonal(east_and_south) * map_from_cell.matrix2;
+        let mirror = |axes: DVec2| {
+            DAffine2::from_scale_angle_translation(1.0 - 2.0 * axes, 0.0, axes * size.as_dvec2())
+        };
         if steps.y_axis.y < 0.0 {
+            map_from_cell *= mirror(DVec2::ONE);
             // This turns the grid half round, and the next step mirrors it back if need be.
             values.reverse();
             steps = -steps;
@@ -116,12 +124,14 @@ impl Raster {
         if steps.x_axis.x < 0.0 {
             values.chunks_mut(size.x as usize).for_each(<[f32]>::reverse);
             steps.x_axis = -steps.x_axis;
+            map_from_cell *= mirror(DVec2::X);
         }
         let spacing = DVec2::new(steps.x_axis.length(), steps.y_axis.length());
         let turn = DMat2::from_cols(steps.x_axis / spacing.x, steps.y_axis / spacing.y);
         (
             Grid { size, spacing: spacing.as_vec2(), heights: values },
             if turn.is_finite() { turn } else { DMat2::IDENTITY },
+            Some(Georeference { map_from_cell, system: metadata.system }),
         )
     }
 }
@@ -131,9 +141,9 @@ fn is_height(value: f32, no_data: Option<f32>) -> bool {
     Some(value) != no_data && value.abs() <= 1e30
 }
 
-/// Checks a grid's columns and rows, and claims its memory.
+/// Checks a grid's columns and rows, and claims the memory of its heights.
 pub fn claim_size(columns: f64, rows: f64, budget: &mut Budget) -> Result<UVec2, String> {
-    let most = limits::TRIANGLES / 2;
+    let most = limits::GRID_POINTS;
     if !(columns >= 2.0 && rows >= 2.0 && columns.fract() == 0.0 && rows.fract() == 0.0) {
         return Err(format!(
             "a grid needs whole numbers of at least 2 columns and 2 rows, not {columns} and {rows}"
@@ -142,9 +152,7 @@ pub fn claim_size(columns: f64, rows: f64, budget: &mut Budget) -> Result<UVec2,
     if columns * rows > most as f64 {
         return Err(format!("a grid of {columns} x {rows} is past the limit of {most} points"));
     }
-    // A narrow grid fills its meshlets and their clusters poorly.
-    let points = ((columns + 8.0) * (rows + 8.0)) as u64;
-    budget.claim(points * cost::GRID_POINT, format_args!("a grid of {columns} x {rows}"))?;
+    budget.claim((columns * rows) as u64 * cost::HEIGHT, format_args!("a grid of {columns} x {rows}"))?;
     Ok(UVec2::new(columns as u32, rows as u32))
 }
 
@@ -156,5 +164,10 @@ pub fn north_up(north_west: DVec2, cell: DVec2) -> DAffine2 {
 /// The metadata of a grid in degrees.
 pub fn geographic(north_west: DVec2, cell: DVec2) -> Metadata {
     let crs = Crs { horizontal: Some(Horizontal::Angles(1.0)), ..Crs::default() };
-    Metadata { map_from_cell: Some(north_up(north_west, cell)), crs, ..Metadata::default() }
+    Metadata {
+        map_from_cell: Some(north_up(north_west, cell)),
+        crs,
+        system: System::WGS84,
+        ..Metadata::default()
+    }
 }

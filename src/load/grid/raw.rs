@@ -26,15 +26,28 @@ pub fn read_hgt(source: Source, budget: &mut Budget) -> Result<Raster> {
         _ => None,
     });
     let cell = DVec2::splat(1.0 / (side - 1) as f64);
+    let west = source.stem().to_ascii_uppercase().as_bytes().windows(5).find_map(|name| match name {
+        [b'0'..=b'9', sign @ (b'E' | b'W'), digits @ ..] => {
+            Some(str::from_utf8(digits).ok()?.parse::<f64>().ok()? * if *sign == b'E' { 1.0 } else { -1.0 })
+        }
+        _ => None,
+    });
     let north = south.map_or(0.5, |south| south + 1.0) + cell.y / 2.0;
-    let metadata = Metadata { no_data: Some(i16::MIN.into()), ..geographic(DVec2::Y * north, cell) };
+    let metadata = Metadata {
+        no_data: Some(i16::MIN.into()),
+        ..geographic(DVec2::new(west.unwrap_or(0.0) - cell.x / 2.0, north), cell)
+    };
     let values = source.bytes.as_chunks().0.iter().map(|&bytes| i16::from_be_bytes(bytes).into()).collect();
     Ok(Raster { size, values, metadata })
 }
 
 /// Each grey value is an elevation, and a transparent pixel is a hole.
 pub fn read_png(source: Source, budget: &mut Budget) -> Result<Raster> {
-    let size = picture::header(&source)?.size;
+    let picture::Header { size, scratch_bytes } = picture::header(&source)?;
+    let widened = 8 * size.as_u64vec2().element_product();
+    budget
+        .claim_scratch(scratch_bytes + widened, format_args!("a grid of {} x {}", size.x, size.y))
+        .map_err(|cause| source.error(cause))?;
     claim_size(size.x.into(), size.y.into(), budget).map_err(|cause| source.error(cause))?;
     let picture = picture::decode(&source)?;
     // Widening 8 bits to 16 multiplies them by 257.

@@ -11,6 +11,7 @@ use super::{
 };
 use crate::{
     Result,
+    georeference::System,
     load::{
         Loader, Source,
         text::{finite, words},
@@ -33,7 +34,7 @@ pub fn complete(own: Metadata, grid: &Path, band: u32, loader: &mut Loader) -> R
         .unwrap_or_default()
         .or(own);
     if let Some(system) = text(&grid.with_extension("prj"))? {
-        metadata.crs = metadata.crs.or(Crs::of_text(&String::from_utf8_lossy(&system.bytes)));
+        metadata = metadata.or(of_system(&String::from_utf8_lossy(&system.bytes)));
     }
     let extension = grid.extension().unwrap_or_default().to_string_lossy();
     let short = extension.chars().next().into_iter().chain(extension.chars().last()).collect::<String>();
@@ -44,6 +45,15 @@ pub fn complete(own: Metadata, grid: &Path, band: u32, loader: &mut Loader) -> R
         }
     }
     Ok(metadata)
+}
+
+fn of_system(text: &str) -> Metadata {
+    let system = System::of_text(text);
+    Metadata {
+        crs: Crs::of_text(text).or(system.epsg.and_then(Crs::of_epsg).unwrap_or_default()),
+        system,
+        ..Metadata::default()
+    }
 }
 
 /// Six numbers: the step from column to column, that from row to row, and the first cell's middle.
@@ -74,7 +84,7 @@ pub fn gdal_notes(xml: &str, band: u32) -> Metadata {
         let raw = xml.get(start..).and_then(|rest| rest.split('<').next()).unwrap_or_default().trim();
         let text = quick_xml::escape::unescape(raw).unwrap_or(raw.into());
         match role.as_str() {
-            "srs" => metadata.crs = metadata.crs.or(Crs::of_text(&text)),
+            "srs" => metadata = metadata.or(of_system(&text)),
             "geotransform" => {
                 let numbers: Vec<f64> =
                     text.split(',').map_while(|number| number.trim().parse().ok()).collect();

@@ -66,7 +66,7 @@ pub fn read_band(tiff: &mut Tiff, size: UVec2, band: usize) -> Fallible<Vec<f32>
     let (first_chunk, band) = if is_planar { (band * count as usize, 0) } else { (0, band) };
     let bits = short(tiff, Tag::BitsPerSample).unwrap_or(1);
 
-    // The grid grows as chunks decode, so a damaged file ends before it has taken much.
+    // The grid's pages are touched only as chunks decode, so a damaged file ends before it has taken much.
     let mut values = Vec::new();
     for number in 0..count {
         let index = first_chunk + number as usize;
@@ -83,6 +83,7 @@ pub fn read_band(tiff: &mut Tiff, size: UVec2, band: usize) -> Fallible<Vec<f32>
         if samples.len() < row_length * filled.y as usize || band >= bands {
             return Err("its samples are not whole numbers or floats of 8 to 64 bits".into());
         }
+        values.reserve_exact(size.element_product() as usize - values.len());
         values.resize(values.len().max(((corner.y + filled.y) * size.x) as usize), f32::NAN);
         for (y, samples) in (corner.y..corner.y + filled.y).zip(samples.chunks(row_length)) {
             let row = &mut values[(y * size.x + corner.x) as usize..];

@@ -135,16 +135,8 @@ impl TileBuffers {
                 shader.shade_sky(simd, spans, opaque);
             }
         }
-        let outputs = [
-            targets.color.as_ref().map(|_| writes),
-            targets.geometry.as_ref().map(|_| ShaderOutput::Geometry),
-            targets
-                .geometry
-                .as_ref()
-                .and_then(|target| target.hits.as_ref())
-                .map(|_| ShaderOutput::Barycentrics),
-        ];
-        for writes in outputs.into_iter().flatten() {
+        let color = targets.color.iter().map(|_| writes);
+        for writes in color.chain(targets.geometry.iter().flat_map(GBufferTarget::outputs)) {
             shader.writes = writes;
             match sole_triangle {
                 Some(id) => shader.shade_sole_triangle(simd, bin, id, blocks),

@@ -6,6 +6,7 @@ use super::{blocks::write_blocks, span::Span};
 use crate::{
     raster::{BLOCKS, Cell, TILE},
     render::gbuffer::{GBuffer, Hit},
+    shade::ShaderOutput,
     simd::*,
     texture::Colors,
 };
@@ -15,17 +16,30 @@ pub struct GBufferTarget<'a> {
     depths: Canvas<'a, f32>,
     ids: Canvas<'a, u32>,
     normals: Option<Canvas<'a, Vec3>>,
-    pub(super) hits: Option<Canvas<'a, Hit>>,
+    hits: Option<Canvas<'a, Hit>>,
+    lookups: Option<Canvas<'a, Vec3>>,
 }
 
 impl<'a> GBufferTarget<'a> {
-    pub fn new(GBuffer { size, depths, ids, normals, has_normals, hits, has_hits }: &'a mut GBuffer) -> Self {
+    /// What the shader must write for it.
+    pub fn outputs(&self) -> impl Iterator<Item = ShaderOutput> {
+        let hits = self.hits.as_ref().map(|_| ShaderOutput::Barycentrics);
+        [ShaderOutput::Geometry]
+            .into_iter()
+            .chain(hits)
+            .chain(self.lookups.as_ref().map(|_| ShaderOutput::Lookups))
+    }
+
+    pub fn new(gbuffer: &'a mut GBuffer) -> Self {
+        let GBuffer { size, depths, ids, normals, has_normals, hits, has_hits, lookups, has_lookups } =
+            gbuffer;
         let stride = size.x as usize;
         Self {
             depths: Canvas::new(depths, *size, stride, TILE),
             ids: Canvas::new(ids, *size, stride, TILE),
             normals: has_normals.then(|| Canvas::new(normals, *size, stride, TILE)),
             hits: has_hits.then(|| Canvas::new(hits, *size, stride, TILE)),
+            lookups: has_lookups.then(|| Canvas::new(lookups, *size, stride, TILE)),
         }
     }
 }
@@ -38,6 +52,7 @@ pub struct GBufferTile {
     ids: Plane<FloatLanes>,
     normals: Plane<[FloatLanes; 3]>,
     hits: Plane<[FloatLanes; 4]>,
+    lookups: Plane<[FloatLanes; 4]>,
     pub has_normals: bool,
 }
 
@@ -49,6 +64,7 @@ impl Default for GBufferTile {
             ids: zeroed_box(),
             normals: zeroed_box(),
             hits: zeroed_box(),
+            lookups: zeroed_box(),
             has_normals: false,
         }
     }
@@ -73,10 +89,16 @@ impl GBufferTile {
         self.ids[block].store(own.select(id, self.ids[block].load(simd)));
     }
 
-    /// The same for what the barycentric stage writes.
+    /// The same for barycentrics, or for lookups.
     #[inline(always)]
-    pub fn store_hits<S: Simd>(&mut self, span: Span, Colors { rgb, alpha }: Colors<S>) {
-        for (lanes, &values) in self.hits[span.block.index()].iter_mut().zip(&[rgb.x, rgb.y, rgb.z, alpha]) {
+    pub fn store_other<S: Simd>(
+        &mut self,
+        output: ShaderOutput,
+        span: Span,
+        Colors { rgb, alpha }: Colors<S>,
+    ) {
+        let plane = if output == ShaderOutput::Lookups { &mut self.lookups } else { &mut self.hits };
+        for (lanes, &values) in plane[span.block.index()].iter_mut().zip(&[rgb.x, rgb.y, rgb.z, alpha]) {
             lanes.store(lanes.load(alpha.simd) + values);
         }
     }
@@ -89,6 +111,11 @@ impl GBufferTile {
         write_words(simd, &mut self.ids, &mut target.ids.region(tile));
         if let Some(normals) = &target.normals {
             write_pixels(&mut self.normals, &mut normals.region(tile), Vec3::from);
+        }
+        if let Some(lookups) = &target.lookups {
+            write_pixels(&mut self.lookups, &mut lookups.region(tile), |[u, v, level, _]| {
+                Vec3::new(u, v, level)
+            });
         }
         if let Some(hits) = &target.hits {
             write_pixels(&mut self.hits, &mut hits.region(tile), |[second, third, high, low]| Hit {

@@ -144,9 +144,13 @@ impl<'a, S: Simd> TileShader<'a, S> {
             for (span, &start) in spans.iter().zip(starts) {
                 self.geometry.store(*span, output.colors(simd, start.into(), span.pixels as u16), draw);
             }
-        } else if self.writes == ShaderOutput::Barycentrics {
+        } else if matches!(self.writes, ShaderOutput::Barycentrics | ShaderOutput::Lookups) {
             for (span, &start) in spans.iter().zip(starts) {
-                self.geometry.store_hits(*span, output.colors(simd, start.into(), span.pixels as u16));
+                self.geometry.store_other(
+                    self.writes,
+                    *span,
+                    output.colors(simd, start.into(), span.pixels as u16),
+                );
             }
         } else if self.compositor.late_tone.is_some() && !own.is_some_and(|draw| draw.overlay) {
             for (k, &span) in spans.iter().enumerate() {

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use glam::{Vec2, Vec3};
 
 use crate::{
-    ecs::{Digit, Hits, Reading},
+    ecs::Hits,
     geometry::{Random, Topology, TriangleMesh, Vertex, shapes},
 };
 
@@ -88,36 +88,4 @@ pub fn hits(count: u32, random: Random) -> Hits {
         Some(*sum)
     });
     Hits(Arc::from_iter([0].into_iter().chain(sums)))
-}
-
-/// A digit of a label: its line and column, the number that it is part of, and its place in that.
-pub type DigitSlot = (usize, usize, Reading, u32);
-
-/// The text with blanks for `{estimate}`, `{inside}` and `{all}`, and the digits that go in them.
-pub fn without_readings(text: &str) -> (String, Vec<DigitSlot>) {
-    const WIDTH: usize = Digit::DECIMALS as usize + 2;
-    const FIELDS: [(&str, Reading, &str); 3] = [
-        ("{estimate}", Reading::Estimate, " .     "),
-        ("{inside}", Reading::Inside, "       "),
-        ("{all}", Reading::All, "       "),
-    ];
-    let mut plain = String::new();
-    let mut slots = Vec::new();
-    let mut rest = text;
-    let mut line = 0;
-    let mut column = 0;
-    while let Some(letter) = rest.chars().next() {
-        if let Some(&(name, reading, blanks)) = FIELDS.iter().find(|field| rest.starts_with(field.0)) {
-            let digits = (0..WIDTH).rev().filter(|&k| blanks.as_bytes()[k] == b' ');
-            slots.extend(digits.zip(0..).map(|(k, place)| (line, column + k, reading, place)));
-            plain += blanks;
-            rest = &rest[name.len()..];
-            column += WIDTH;
-        } else {
-            plain.push(letter);
-            rest = &rest[letter.len_utf8()..];
-            (line, column) = if letter == '\n' { (line + 1, 0) } else { (line, column + 1) };
-        }
-    }
-    (plain, slots)
 }

@@ -1,23 +1,29 @@
 //! Turns one scene of a file into nodes, loading what it names.
 
-use std::{array, ops::Range, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use glam::{Affine3A, DVec3, Vec3};
 
-use super::{assets::Assets, camera::camera, drawings, meshes::MeshContext};
+use super::{
+    assets::Assets,
+    camera::camera,
+    drawings,
+    labels::{add_digits, usual_text_size},
+    meshes::MeshContext,
+};
 use crate::{
     Result,
-    ecs::{Digit, Mesh, ModelPart, Reveal, Transform},
-    geometry::{Align, Lettering, Random},
+    ecs::{Anchor, Mesh, ModelPart, Reveal},
+    geometry::Random,
     limits,
-    load::{Axis, Kind, MeshOptions, Plate, ReliefOptions},
+    load::{Axis, Kind, MeshOptions, Plate, Relief, ReliefOptions},
     memory::cost,
     render::Settings,
     scene::{
         legend::add_legend,
         model::exposed_lights,
         options::SceneOptions,
-        prepared::{Extras, FileSpace, Node, Scene},
+        prepared::{FileSpace, Node, Scene},
         schema::{AnimationEntry, *},
         studio,
     },
@@ -34,7 +40,9 @@ pub fn build(
     let up = options.up.or(entry.up).unwrap_or_default();
     let usual = Settings::default();
     let settings = Settings {
-        background: space.decode(entry.background.map_or(studio::BACKGROUND, |color| color.0)).extend(1.0),
+        background: space
+            .decode(entry.background.map_or(studio::BACKGROUND, |color| color.0))
+            .extend(f32::from(entry.background.is_none_or(|color| color.1 != Some(0.0)))),
         ambient: space.decode(entry.ambient.map_or(studio::AMBIENT, |color| color.0)),
         quality: entry.quality,
         antialias: entry.antialias,
@@ -145,7 +153,7 @@ impl Builder<'_> {
         let light =
             entry.light.as_ref().map(|light| light.source(self.assets, space).map(Box::new)).transpose()?;
         let index = self.scene.add(Node {
-            parent: entry.anchor.is_none().then_some(parent),
+            parent: matches!(entry.anchor, None | Some(Anchor::Pin(..))).then_some(parent),
             name: name.map(Arc::from),
             transform: entry.transform(),
             anchor: entry.anchor,
@@ -200,9 +208,15 @@ impl Builder<'_> {
             relief,
             displacement: MaterialEntry::displacement(&self.inherited, self.assets)?,
         };
+        let text_size = usual_text_size(&self.scene, index);
         let model = mesh.load(
             self.assets,
-            MeshContext { options, segments: entry.segments.map(|count| count.0), seed: self.seed },
+            MeshContext {
+                options,
+                segments: entry.segments.map(|count| count.0),
+                seed: self.seed,
+                text_size,
+            },
         )?;
 
         let lights = entry
@@ -226,7 +240,9 @@ impl Builder<'_> {
                 .map_or(Vec3::ONE, |color| space.decode(color));
             // Files often have open or flipped faces.
             let mut material = part.material(Material { color, double_sided: true, ..Material::default() });
-            MaterialEntry::apply_all(&self.inherited, &mut material, self.assets, space)?;
+            if !material.is_dressing {
+                MaterialEntry::apply_all(&self.inherited, &mut material, self.assets, space)?;
+            }
             let node = &mut self.scene.nodes[owner];
             node.part = (!whole).then_some(ModelPart { continues: number > 0, nameless: true });
             node.mesh = Some((Mesh(part.geometry.clone()), Arc::new(material)));
@@ -237,47 +253,23 @@ impl Builder<'_> {
         }
         self.scene.contents.add(&model);
         if let Kind::Relief(relief) = &model.kind {
-            self.scene.contents.reliefs.push(relief.clone());
+            self.scene.contents.reliefs.push(Relief::clone(relief));
             if matches!(mesh, MeshEntry::Terrain { legend: Some(true), .. }) {
-                add_legend(&mut self.scene, relief);
+                let background = self.scene.settings.background;
+                add_legend(&mut self.scene, relief, index, background);
             }
         }
-        match (mesh, mesh.lettering()) {
+        match (mesh, mesh.lettering(text_size)) {
             (&MeshEntry::RandomPoints { count, seed, .. }, _) => {
                 let hits = drawings::hits(count.0, Random(seed.unwrap_or(0).wrapping_add(self.seed)));
                 self.scene.nodes[index].extras.get_or_insert_default().hits = Some(hits);
             }
-            (MeshEntry::Text { text, .. }, Some(lettering)) => self.add_digits(&text.0, lettering, index),
+            (MeshEntry::Text { text, .. }, Some(lettering)) => {
+                add_digits(&mut self.scene, &text.0, lettering, index)
+            }
             _ => {}
         }
         self.check_size()
-    }
-
-    /// Gives a label a child for each digit of the numbers that it shows.
-    fn add_digits(&mut self, text: &str, lettering: Lettering, label: usize) {
-        let (plain, slots) = drawings::without_readings(text);
-        let Some((_, material)) = self.scene.nodes[label].mesh.clone().filter(|_| !slots.is_empty()) else {
-            return;
-        };
-        let glyph = |digit: usize| {
-            Lettering { align: Align::Left, ..lettering }.geometry(&"0123456789 "[digit..=digit])
-        };
-        let glyphs = Arc::new(array::from_fn(|digit| Mesh(Arc::new(glyph(digit)))));
-        let lengths: Vec<usize> = plain.lines().map(|line| line.chars().count()).collect();
-        for (line, column, reading, place) in slots {
-            let at = lettering.place(line, column, lengths[line]);
-            let extras =
-                Extras { digit: Some(Digit { reading, place, glyphs: glyphs.clone() }), ..Extras::default() };
-            let transform = Transform::at(at.x, at.y, 0.0);
-            let mesh = Some((glyphs[0].clone(), material.clone()));
-            self.scene.add(Node {
-                parent: Some(label),
-                transform,
-                mesh,
-                extras: Some(Box::new(extras)),
-                ..Node::default()
-            });
-        }
     }
 
     /// Validation cannot know how many parts a file has.

@@ -45,7 +45,12 @@ impl MaterialEntry {
     ) -> Result<()> {
         set(
             &mut material.alpha,
-            entries.iter().filter_map(|entry| Some(entry.alpha?.0)).reduce(|a, b| a * b),
+            entries
+                .iter()
+                .filter_map(|entry| {
+                    entry.alpha.map(|alpha| alpha.0).or(entry.color.and_then(|color| color.1))
+                })
+                .reduce(|a, b| a * b),
         );
         entries.iter().try_for_each(|entry| entry.apply(material, assets, space))
     }

@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use glam::{Vec2, Vec3};
 
-use super::{assets::Assets, drawings};
+use super::{assets::Assets, drawings, labels::without_readings};
 use crate::{
     Result,
     geometry::{Geometry, Lettering, Random, TriangleMesh, shapes},
-    load::{MeshOptions, Model, Palette, Part, ReliefOptions},
+    load::{MeshOptions, Model, Palette, Part, ReliefOptions, ReliefStyle},
     memory::cost,
     scene::schema::*,
     shade::{Material, Shading},
@@ -24,6 +24,8 @@ pub struct MeshContext {
     pub segments: Option<u32>,
     /// Added to every seed.
     pub seed: u64,
+    /// The height of a line, for text that gives none.
+    pub text_size: f32,
 }
 
 impl MeshEntry {
@@ -33,14 +35,42 @@ impl MeshEntry {
             self,
             Self::RandomTriangle { .. } | Self::RandomParallelogram { .. } | Self::RandomPoints { .. }
         );
-        let key = format!("{self:?} {:?} {:?}", context.options, context.segments);
+        let key = format!(
+            "{self:?} {:?} {:?} {:?}",
+            context.options,
+            context.segments,
+            self.lettering(context.text_size)
+        );
         if let Some(model) = assets.models.get(&key).filter(|_| !seeded) {
             return Ok(model.clone());
         }
         let model = match self {
             Self::File(name) => assets.model(name, &context.options)?,
-            Self::Terrain { file, exaggeration, cell_size, band, normals, faces, colors, .. } => {
+            Self::Terrain {
+                file,
+                exaggeration,
+                cell_size,
+                band,
+                normals,
+                faces,
+                colors,
+                base,
+                water,
+                contours,
+                drape,
+                tracks,
+                ..
+            } => {
+                let beside = |name: &String| assets.text.source.path.with_file_name("").join(name);
                 let relief = ReliefOptions {
+                    style: ReliefStyle {
+                        base: *base,
+                        water: water.map(|level| level.0),
+                        contours: contours.map(|interval| interval.0),
+                        drape: drape.as_ref().map(beside),
+                        tracks: tracks.iter().map(beside).collect(),
+                        ..ReliefStyle::default()
+                    },
                     exaggeration: exaggeration.map(|factor| factor.0),
                     cell_size: cell_size.map(|size| size.0),
                     band: *band,
@@ -82,7 +112,7 @@ impl MeshEntry {
             Self::Sphere | Self::Torus => segments * segments,
             Self::Cylinder | Self::Cone => 10 * segments,
             Self::RandomPoints { count, .. } => count.0 as usize,
-            Self::Text { text, .. } => 64 * text.0.len(),
+            Self::Text { text, .. } => 128 * text.0.len(),
             _ => 12,
         };
         let triangles =
@@ -155,14 +185,16 @@ impl MeshEntry {
                 let colors = colors.map(|(given, usual)| space.decode(given.map_or(usual, |color| color.0)));
                 Geometry::new(drawings::random_points(count.0, radius.0, colors, random(seed)))
             }
-            Self::Text { ref text, .. } => self.lettering()?.geometry(&drawings::without_readings(&text.0).0),
+            Self::Text { ref text, .. } => {
+                self.lettering(context.text_size)?.geometry(&without_readings(&text.0).0)
+            }
             _ => return None,
         })
     }
 
-    pub fn lettering(&self) -> Option<Lettering> {
+    pub fn lettering(&self, usual_size: f32) -> Option<Lettering> {
         let Self::Text { size, align, .. } = self else { return None };
-        Some(Lettering { size: size.map_or(20.0, |size| size.0), align: align.unwrap_or_default() })
+        Some(Lettering { size: size.map_or(usual_size, |size| size.0), align: align.unwrap_or_default() })
     }
 
     /// The file's name, or the shape's.

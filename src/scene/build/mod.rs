@@ -5,6 +5,7 @@ mod camera;
 mod copies;
 mod drawings;
 mod entities;
+mod labels;
 mod lights;
 mod lobes;
 mod maps;

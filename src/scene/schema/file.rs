@@ -5,8 +5,14 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::{
-    camera::CameraEntry, copies::CopiesEntry, lights::LightEntry, materials::MaterialEntry,
-    meshes::MeshEntry, sky::SkyEntry, values::*,
+    camera::CameraEntry,
+    copies::CopiesEntry,
+    lights::LightEntry,
+    materials::MaterialEntry,
+    meshes::MeshEntry,
+    shorthands::{Color, Scale},
+    sky::SkyEntry,
+    values::*,
 };
 use crate::{
     ecs::Anchor,
@@ -78,7 +84,7 @@ pub struct EntityEntry {
 pub struct TransformEntry {
     pub translation: Triple,
     pub rotation: Triple,
-    pub scale: Option<Triple>,
+    pub scale: Option<Scale>,
 }
 
 #[derive(Deserialize)]

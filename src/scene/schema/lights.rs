@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{maps::MapEntry, values::*};
+use super::{maps::MapEntry, shorthands::Color, values::*};
 
 /// Declares the kinds of light, each with its own fields and those that all have.
 macro_rules! lights {

@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{maps::MapEntry, values::*};
+use super::{maps::MapEntry, shorthands::Color, values::*};
 
 /// Declares entries whose fields may all be left out.
 macro_rules! entries {

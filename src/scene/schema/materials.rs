@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::{lobes::*, maps::MapEntry, values::*};
+use super::{lobes::*, maps::MapEntry, shorthands::Color, values::*};
 use crate::shade::{Mapping, Shading};
 
 #[derive(Clone, Default, Deserialize)]

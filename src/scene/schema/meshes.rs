@@ -2,7 +2,7 @@
 
 use serde::Deserialize;
 
-use super::values::*;
+use super::{shorthands::Color, values::*};
 use crate::geometry::{Align, GridFaces, GridNormals};
 
 #[derive(Debug, Deserialize)]
@@ -18,6 +18,12 @@ pub enum MeshEntry {
         faces: Option<GridFaces>,
         colors: Option<PaletteEntry>,
         legend: Option<bool>,
+        base: Option<bool>,
+        water: Option<Real>,
+        contours: Option<Positive>,
+        drape: Option<String>,
+        #[serde(default)]
+        tracks: Vec<String>,
     },
     Plane,
     Cube,

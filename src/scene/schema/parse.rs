@@ -5,7 +5,10 @@ use std::{fmt, ops::Range};
 use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use ron::extensions::Extensions;
 
-use super::file::FileEntry;
+use super::{
+    file::FileEntry,
+    hints::{nearest, unclosed_bracket},
+};
 use crate::{Error, Result, limits, load::Source};
 
 /// The text of a scene file.
@@ -30,12 +33,26 @@ impl SceneText {
             .with_recursion_limit(4 * limits::NESTING + 32);
         options.from_str(&self.text).map_err(|fault| {
             let place = self.offset(fault.span.start)..self.offset(fault.span.end);
+            let suggest = |found: &str, known| {
+                nearest(found, known)
+                    .map(|name| format!("there is no `{found}` here; did you mean `{name}`?"))
+            };
+            let hint = match &fault.code {
+                ron::Error::NoSuchStructField { found, expected, .. }
+                | ron::Error::NoSuchEnumVariant { found, expected, .. } => suggest(found, expected),
+                _ => None,
+            };
+            let unclosed = unclosed_bracket(&self.text).filter(|&at| at <= place.end);
             match fault.code {
                 ron::Error::ExceededRecursionLimit => self.error_at(
                     place,
                     format_args!("nested more deeply than the limit of {}", limits::NESTING),
                 ),
-                cause => self.error_at(place, cause),
+                cause => match unclosed {
+                    Some(at) => self
+                        .error_at(at..at + 1, format_args!("this `{}` is never closed", &self.text[at..=at])),
+                    None => self.error_at(place, hint.unwrap_or(cause.to_string())),
+                },
             }
         })
     }

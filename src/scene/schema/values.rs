@@ -3,7 +3,8 @@
 use glam::{Vec2, Vec3};
 use serde::{Deserialize, Deserializer, de::Error};
 
-use crate::limits;
+use super::shorthands::Color;
+use crate::{geometry::Lettering, limits};
 
 macro_rules! checked {
     ($($name:ident($inner:ty) = $test:expr, $expected:expr;)*) => {$(
@@ -91,9 +92,15 @@ impl TryFrom<String> for Label {
     type Error = String;
 
     fn try_from(text: String) -> Result<Self, String> {
-        match text.chars().find(|&letter| letter != '\n' && (letter.is_control() || letter > '\u{ff}')) {
-            Some(letter) => Err(format!("expected Latin-1 text, found {letter:?}, which the font lacks")),
-            None => Ok(Self(text)),
+        match text
+            .chars()
+            .find(|&letter| letter != '\n' && letter != '\u{ad}' && !Lettering::has_glyph(letter))
+        {
+            Some(letter) => {
+                Err(format!("expected Latin, Greek or Cyrillic text, found {letter:?}, which the font lacks"))
+            }
+            // A soft hyphen shows only where a line is broken, and none is.
+            None => Ok(Self(text.replace('\u{ad}', ""))),
         }
     }
 }
@@ -119,16 +126,5 @@ impl TryFrom<Triple> for Direction {
 
     fn try_from(Triple(vector): Triple) -> Result<Self, Self::Error> {
         vector.try_normalize().map(|_| Self(vector)).ok_or("expected a direction, found a vector of length 0")
-    }
-}
-
-/// Red, green and blue in sRGB.
-#[derive(Clone, Copy, Debug, Deserialize, PartialEq)]
-#[serde(from = "(Channel, Channel, Channel)")]
-pub struct Color(pub Vec3);
-
-impl From<(Channel, Channel, Channel)> for Color {
-    fn from((red, green, blue): (Channel, Channel, Channel)) -> Self {
-        Self(Vec3::new(red.0, green.0, blue.0))
     }
 }

@@ -11,7 +11,7 @@ use crate::{
         material::Surface,
     },
     simd::*,
-    texture::Colors,
+    texture::{ColorSpace, Colors},
 };
 
 /// A view of one stage's results.
@@ -25,7 +25,37 @@ pub enum DebugView {
     Overdraw,
 }
 
+/// The colour and the alpha of each layer in [`DebugView::Overdraw`].
+const LAYER: Vec4 = Vec4::new(2.5, 0.9, 0.25, 0.08);
+/// The grey of the farthest point in [`DebugView::Depth`].
+const FARTHEST: f32 = 0.15;
+
 impl DebugView {
+    /// Some of its colours as a picture has them, and what they mean. Each line leaves room for its colour.
+    pub(crate) fn key(self, space: ColorSpace) -> [([u8; 3], &'static str); 3] {
+        let facing = |normal: Vec3| (normal * 0.5 + 0.5).map(|value| value * value);
+        let layers = |count| LAYER.truncate() * (1.0 - (1.0 - LAYER.w).powi(count));
+        let grey = |value: f32| Vec3::splat(value * value);
+        let key = match self {
+            Self::Depth => [
+                (grey(1.0), "   nearest"),
+                (grey(FARTHEST.midpoint(1.0)), "   halfway"),
+                (grey(FARTHEST), "   farthest"),
+            ],
+            Self::Normals => [
+                (facing(Vec3::X), "   faces +X"),
+                (facing(Vec3::Y), "   faces +Y"),
+                (facing(Vec3::Z), "   faces +Z"),
+            ],
+            Self::Overdraw => {
+                [(layers(1), "   1 triangle"), (layers(4), "   4 triangles"), (layers(16), "   16 triangles")]
+            }
+        };
+        let shown = |color| {
+            if space == ColorSpace::Linear { ColorSpace::Display.convert_linear(color) } else { color }
+        };
+        key.map(|(color, text)| ((shown(color) * 255.0).round().as_u8vec3().into(), text))
+    }
     /// The scene lies between the distances `near` and `far`.
     #[inline(always)]
     pub(crate) fn colors<S: Simd>(
@@ -36,12 +66,13 @@ impl DebugView {
     ) -> Colors<S> {
         let color = match self {
             Self::Depth => {
-                let grey =
-                    1.0 - ((-fragments.point.position.z - near) / (far - near).max(1e-30)).saturate() * 0.85;
+                let grey = 1.0
+                    - ((-fragments.point.position.z - near) / (far - near).max(1e-30)).saturate()
+                        * (1.0 - FARTHEST);
                 Vec3x16::new(grey, grey, grey)
             }
             Self::Normals => world_normal * Vec3::splat(0.5) + Vec3::splat(0.5),
-            Self::Overdraw => return Colors::splat(world_normal.x.simd, Vec4::new(2.5, 0.9, 0.25, 0.08)),
+            Self::Overdraw => return Colors::splat(world_normal.x.simd, LAYER),
         };
         // Squaring roughly undoes the picture's sRGB encoding.
         Colors { rgb: color * color, alpha: fragments.material.base.alpha }
