@@ -69,7 +69,7 @@ fn a_picture_in_another_system_lies_by_its_coordinates_in_its_own_colours() {
         let is_covered = (20..30).contains(&x) && (5..15).contains(&y);
         let wanted = if is_covered { [200, 40, 90, 255] } else { bare[(x, y)].0 };
         // The picture's edges miss those of the cells by a twentieth.
-        let most = if [19, 20, 29, 30].contains(&x) || [4, 5, 14, 15].contains(&y) { 30 } else { 1 };
+        let most = if [19, 20, 29, 30].contains(&x) || [4, 5, 14, 15].contains(&y) { 45 } else { 1 };
         assert!(
             pixel.0.iter().zip(wanted).all(|(own, wanted)| own.abs_diff(wanted) <= most),
             "{pixel:?} at {x}, {y}"

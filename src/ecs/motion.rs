@@ -51,8 +51,9 @@ impl Motion {
     pub fn apply(&self, rest: &Transform, seconds: f64) -> Transform {
         // Whole turns are dropped in double precision, so that motion stays smooth for days.
         let seconds = seconds + f64::from(self.lead);
+        let degrees = self.spin.as_dvec3() * seconds;
         let mut now = Transform {
-            rotation: rest.rotation + self.spin.map(|rate| (f64::from(rate) * seconds % 360.0) as f32),
+            rotation: rest.rotation + (degrees - (degrees / 360.0).as_i64vec3().as_dvec3() * 360.0).as_vec3(),
             ..*rest
         };
         if let Some(Orbit { radii, speed, phase, turn }) = self.orbit {

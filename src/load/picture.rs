@@ -105,6 +105,14 @@ pub fn texture(
             let table = decoded(65535);
             Texture::from_fn(size, |x, y| look_up(&table, pixels.get_pixel(x, y).0.map(usize::from)))
         }
+        ColorType::Rgb8 => {
+            let pixels = picture.into_rgb8();
+            let table = decoded(255);
+            Texture::from_fn(size, |x, y| {
+                let [red, green, blue] = pixels.get_pixel(x, y).0;
+                look_up(&table, [red, green, blue, 255].map(usize::from))
+            })
+        }
         _ => {
             let may_be_clear = picture.color().has_alpha() && !is_opaque;
             let mut pixels = picture.into_rgba8();

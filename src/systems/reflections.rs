@@ -24,6 +24,8 @@ pub struct Request {
     pub view: View,
     /// How many mirrors lie between it and the camera. A cube map's view asks for no others.
     bounces: Option<u32>,
+    /// The mirror's view whose eye it shares, or none for the camera's.
+    eye: Option<u16>,
     /// The mesh that will show it.
     owner: Option<Entity>,
     /// For glass: the z of its nearest point in view space, and the distance of its middle.
@@ -32,7 +34,7 @@ pub struct Request {
 
 impl Request {
     pub fn new(kind: PassKind, view: View) -> Self {
-        Self { kind, view, bounces: Some(0), owner: None, behind: None }
+        Self { kind, view, bounces: Some(0), eye: None, owner: None, behind: None }
     }
 
     /// Whether a mesh belongs in this view. `glass` is its distance, if it is glass itself.
@@ -51,6 +53,9 @@ pub struct Reflections {
     /// These come last, so that they are drawn first and every other view can show them.
     cube_faces: Vec<Request>,
     cube_maps: Vec<(Entity, u16)>,
+    /// The view behind each piece of glass, from each eye. Nearer glass shows the same one through itself, or
+    /// the views would double with each layer.
+    behinds: Vec<((Entity, Option<u16>), u16)>,
     pixels_left: u64,
     mirror_depth: u32,
 }
@@ -61,6 +66,7 @@ impl Reflections {
             limits::REFLECTED_PICTURES * camera.view.projection.size.as_u64vec2().element_product();
         self.mirror_depth = mirror_depth;
         self.cube_maps.clear();
+        self.behinds.clear();
         self.views.push_back(camera);
     }
 
@@ -100,6 +106,7 @@ impl Reflections {
         {
             let request = Request {
                 bounces: Some(bounces + 1),
+                eye: Some(captures.len() as u16),
                 owner,
                 ..Request::new(PassKind::Picture, view.mirrored(plane))
             };
@@ -107,12 +114,20 @@ impl Reflections {
                 self.add(request, CaptureKind::Mirror { projection: view.projection, plane }, captures);
         }
         let is_transmission = effects.lobes.transmission.is_some() && material.shading == Shading::Pbr;
+        let key = (entry.entity, parent.eye);
+        captured.behind = self.behinds.iter().find(|known| known.0 == key).map(|known| known.1);
         if (effects.refraction.is_some() || is_transmission)
+            && captured.behind.is_none()
             && let Some(view) = around(0.04 * picture_height + 2.0)
         {
             let behind = Some((bounds.reach(Mat4::from(view_from_model).row(2)), entry.distance));
-            let request =
-                Request { bounces: Some(bounces), owner, behind, ..Request::new(PassKind::Picture, view) };
+            let request = Request {
+                bounces: Some(bounces),
+                eye: parent.eye,
+                owner,
+                behind,
+                ..Request::new(PassKind::Picture, view)
+            };
             captured.behind = self.add(
                 request,
                 CaptureKind::Behind {
@@ -123,6 +138,9 @@ impl Reflections {
                 },
                 captures,
             );
+            // These are asked for nearest first, and so drawn farthest first, before any view that shows them.
+            self.behinds
+                .extend(captured.behind.filter(|_| parent.behind.is_none()).map(|capture| (key, capture)));
         }
         if effects.reflectivity > 0.0 && !effects.sky_only {
             captured.cube_map = self.cube_map(entry.entity, global.bounds.center(), radius, captures);

@@ -60,6 +60,7 @@ impl Level {
     }
 
     /// Coordinates count the border, so they start at 1.
+    #[inline]
     fn texel(self, rows: &[Row], x: usize, y: usize) -> Texel {
         rows[self.start + x / STRIP * self.strip_rows() + y][x % STRIP]
     }
@@ -80,9 +81,16 @@ impl Texture {
                         .map(|index| box_filter(index, pair[0].size[axis]))
                         .collect::<Vec<_>>()
                 });
-                fill(smaller, pair[1].size, |x, y| {
-                    average(larger, pair[0], &across[x as usize], &down[y as usize])
-                });
+                let is_even = pair[0].size % 2 == UVec2::ZERO;
+                fill(
+                    smaller,
+                    pair[1].size,
+                    #[inline(always)]
+                    |x, y| match is_even {
+                        true => average::<2>(larger, pair[0], &across[x as usize], &down[y as usize]),
+                        false => average::<3>(larger, pair[0], &across[x as usize], &down[y as usize]),
+                    },
+                );
             }
         })
     }
@@ -298,13 +306,23 @@ fn box_filter(index: u32, length: u32) -> (usize, [f32; 3]) {
     (2 * index as usize + 1, shares)
 }
 
-fn average(texels: &[Row], level: Level, columns: &(usize, [f32; 3]), rows: &(usize, [f32; 3])) -> Vec4 {
+/// The mean of `TAPS` by `TAPS` texels. A constant count lets the loops unroll.
+#[inline(always)]
+fn average<const TAPS: usize>(
+    texels: &[Row],
+    level: Level,
+    columns: &(usize, [f32; 3]),
+    rows: &(usize, [f32; 3]),
+) -> Vec4 {
     let mut sum = Vec4::ZERO;
-    for (y, down) in rows.1.into_iter().enumerate().take_while(|(_, share)| *share > 0.0) {
-        for (x, across) in columns.1.into_iter().enumerate().take_while(|(_, share)| *share > 0.0) {
-            let color = Format::Float.unpack(level.texel(texels, columns.0 + x, rows.0 + y));
-            // Colours count by their alpha, so those of holes do not bleed into a cut-out.
-            sum += color.with_w(1.0) * (color.w * across * down);
+    for y in 0..TAPS {
+        for x in 0..TAPS {
+            let share = columns.1[x] * rows.1[y];
+            if TAPS == 2 || share > 0.0 {
+                let color = Format::Float.unpack(level.texel(texels, columns.0 + x, rows.0 + y));
+                // Colours count by their alpha, so those of holes do not bleed into a cut-out.
+                sum += color.with_w(1.0) * (color.w * share);
+            }
         }
     }
     (sum / sum.w).with_w(sum.w)

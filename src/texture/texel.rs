@@ -116,7 +116,7 @@ fn mix_row<S: Simd>([a, b, c, d]: [Floats<S>; 4], weight: Floats<S>, right: Floa
 /// Packs a colour as floats.
 #[inline]
 pub fn pack(color: Vec4) -> Texel {
-    let scaled = color.max(Vec4::splat(DARKEST)).min(Vec4::splat(BRIGHTEST)) / SCALE;
+    let scaled = color.max(Vec4::splat(DARKEST)).min(Vec4::splat(BRIGHTEST)) * (1.0 / SCALE);
     let channel = |value: f32| (value.to_bits() + 0x800) >> 12;
     [channel(scaled.x) << 16 | channel(scaled.y), channel(scaled.z) << 16 | channel(scaled.w)]
 }
