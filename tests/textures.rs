@@ -102,3 +102,25 @@ fn every_width_wraps_from_its_last_texel_to_its_first() {
         }
     }
 }
+
+#[test]
+fn a_large_opaque_picture_keeps_every_byte_and_averages_in_linear_light() {
+    let folder = Folder::new();
+    let bytes =
+        image::RgbImage::from_fn(1024, 512, |x, y| image::Rgb([x as u8, y as u8, (x * 7 + y * 3) as u8]));
+    bytes.save(folder.path("bytes.png")).unwrap();
+    image::GrayImage::from_fn(1024, 513, |x, _| image::Luma([255 * (x % 2) as u8]))
+        .save(folder.path("stripes.png"))
+        .unwrap();
+    let shown = |name: &str, width, height| {
+        let fields = format!(
+            r#"entities: [(anchor: Stretch, mesh: Rectangle(size: (2, 2)), material: (texture: "{name}"))]"#
+        );
+        folder.draw(&fields, width, height)
+    };
+    let picture = shown("bytes.png", 1024, 512);
+    assert!(bytes.enumerate_pixels().all(|(x, y, wanted)| picture.pixel(x, y)[..3] == wanted.0));
+    shown("stripes.png", 20, 10).pixels().iter().for_each(|&pixel| assert_light(pixel, [0.5; 3]));
+    // Magnified, the second pixel is a quarter of the way from a black texel to a white one.
+    assert_light(shown("stripes.png", 2048, 1026).pixel(1, 0), [0.25; 3]);
+}

@@ -11,6 +11,9 @@ use crate::{
     texture::{ColorSpace, Texture},
 };
 
+/// Smaller pictures stay in the cache, where texels of two words are faster to filter.
+const LEAST_PACKED: u32 = 1 << 19;
+
 /// What a picture's alpha channel means.
 #[derive(Clone, Copy, Eq, Hash, PartialEq)]
 pub enum Alpha {
@@ -77,8 +80,33 @@ fn check_size(source: &Source, UVec2 { x: width, y: height }: UVec2) -> Result<(
     Ok(())
 }
 
-/// A texture with the picture's colours brought into `space`, and then changed by `finish`.
-pub fn texture(
+/// A texture with the picture's colours brought into `space`.
+pub fn texture(picture: DynamicImage, space: ColorSpace, alpha: Alpha) -> Texture {
+    let size = UVec2::new(picture.width(), picture.height());
+    let channels = usize::from(picture.color().channel_count());
+    let bytes = picture.as_bytes();
+    let colors = channels - usize::from(picture.color().has_alpha());
+    let is_large =
+        size.element_product() >= LEAST_PACKED && picture.color().bytes_per_pixel() as usize == channels;
+    let is_opaque = || {
+        colors == channels
+            || alpha == Alpha::Ignored
+            || bytes.chunks_exact(channels).all(|pixel| pixel[colors] == 255)
+    };
+    if !(is_large && is_opaque()) {
+        return changed_texture(picture, space, alpha, |color| color);
+    }
+    let lights = std::array::from_fn(|byte| space.decode_channel(byte as f32 / 255.0));
+    // Grey has one byte for all three.
+    let step = colors / 3;
+    Texture::from_bytes(size, &lights, |x, y| {
+        let first = (y * size.x + x) as usize * channels;
+        [bytes[first], bytes[first + step], bytes[first + 2 * step]]
+    })
+}
+
+/// The same, with each colour then changed by `finish`.
+pub fn changed_texture(
     picture: DynamicImage,
     space: ColorSpace,
     alpha: Alpha,
@@ -104,14 +132,6 @@ pub fn texture(
             let pixels = picture.into_rgba16();
             let table = decoded(65535);
             Texture::from_fn(size, |x, y| look_up(&table, pixels.get_pixel(x, y).0.map(usize::from)))
-        }
-        ColorType::Rgb8 => {
-            let pixels = picture.into_rgb8();
-            let table = decoded(255);
-            Texture::from_fn(size, |x, y| {
-                let [red, green, blue] = pixels.get_pixel(x, y).0;
-                look_up(&table, [red, green, blue, 255].map(usize::from))
-            })
         }
         _ => {
             let may_be_clear = picture.color().has_alpha() && !is_opaque;

@@ -44,7 +44,7 @@ impl Loader {
         self.remembered(Key::Picture(name.to_owned(), space, alpha), |loader| {
             let source = read(loader)?;
             let header = picture::header(&source)?;
-            let decode = || Ok(picture::texture(picture::decode(&source)?, space, alpha, |color| color));
+            let decode = || Ok(picture::texture(picture::decode(&source)?, space, alpha));
             loader.claimed(&source.path, header.size, header.scratch_bytes, decode)
         })
     }

@@ -53,7 +53,7 @@ impl<S: Simd> Pairs<S> {
 
     /// `(self * other + 2^14) >> 15`, which is one instruction on all but SSE2.
     #[inline(always)]
-    fn scaled(self, other: Self) -> Self {
+    pub fn scaled(self, other: Self) -> Self {
         let (a, b) = (self.halves(), other.halves());
         #[cfg(target_arch = "x86_64")]
         if level::is_avx512(a.simd) {

@@ -11,24 +11,17 @@ use std::{
 use glam::{UVec2, Vec2, Vec3, Vec4};
 use rayon::prelude::*;
 
-use super::texel::{
-    Format, Texel, {self},
+use super::{
+    level::Level,
+    packed::Packed,
+    texel::{self, Format, Stored, Texel},
 };
 use crate::{simd::*, sync::once};
 
-/// A strip's row is one cache line: this many texels, and a copy of the next strip's first.
-const STRIP: usize = 7;
-type Row = [Texel; STRIP + 1];
 /// Texels that one thread takes at a time.
 const CHUNK: usize = 1 << 15;
-/// Strips that are filled side by side, so that their source is read along its rows.
-const STRIPS_TOGETHER: usize = 8;
 
 /// A picture ready for sampling: any size, with mip levels averaged in the values that it is given.
-///
-/// Each level has a border of one texel, copied from its opposite edge, and is cut into upright
-/// strips whose rows run from the top. So the four texels of a bilinear footprint are always two
-/// pairs of neighbours, in two cache lines that follow each other.
 pub struct Texture {
     lines: Lines,
     pub(super) format: Format,
@@ -43,111 +36,96 @@ pub struct Texture {
     pub(crate) id: u64,
 }
 
-#[derive(Clone, Copy)]
-pub(super) struct Level {
-    /// The number of its first row.
-    start: usize,
-    size: UVec2,
-}
-
-impl Level {
-    fn strip_rows(self) -> usize {
-        self.size.y as usize + 2
-    }
-
-    fn end(self) -> usize {
-        self.start + self.strip_rows() * (self.size.x as usize / STRIP + 1)
-    }
-
-    /// Coordinates count the border, so they start at 1.
-    #[inline]
-    fn texel(self, rows: &[Row], x: usize, y: usize) -> Texel {
-        rows[self.start + x / STRIP * self.strip_rows() + y][x % STRIP]
-    }
-}
-
 impl Texture {
     /// Makes a texture from the colour and alpha at each (x, y), counted from the top left.
     ///
     /// # Panics
     /// If a side is 0 or above 16384.
     pub fn from_fn(size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) -> Self {
-        Self::build(size, |levels, rows| {
-            fill(&mut rows[..levels[0].end()], size, color);
-            for pair in levels.windows(2) {
-                let (larger, smaller) = rows[..pair[1].end()].split_at_mut(pair[1].start);
-                let [across, down] = [0, 1].map(|axis| {
-                    (0..pair[1].size[axis])
-                        .map(|index| box_filter(index, pair[0].size[axis]))
-                        .collect::<Vec<_>>()
-                });
-                let is_even = pair[0].size % 2 == UVec2::ZERO;
-                fill(
-                    smaller,
-                    pair[1].size,
-                    #[inline(always)]
-                    |x, y| match is_even {
-                        true => average::<2>(larger, pair[0], &across[x as usize], &down[y as usize]),
-                        false => average::<3>(larger, pair[0], &across[x as usize], &down[y as usize]),
-                    },
-                );
-            }
+        Self::averaged(
+            size,
+            #[inline(always)]
+            |x, y| texel::pack(color(x, y)),
+        )
+        .with_best_format()
+    }
+
+    /// An opaque texture in half the memory, from bytes and the light, from 0 to 1, that each stands for.
+    pub(crate) fn from_bytes(
+        size: UVec2,
+        lights: &[f32; 256],
+        bytes: impl Fn(u32, u32) -> [u8; 3] + Sync,
+    ) -> Self {
+        let roots = lights.map(Packed::root);
+        let texel = |x, y| {
+            let [red, green, blue] = bytes(x, y);
+            Packed::of_roots([roots[usize::from(red)], roots[usize::from(green)], roots[usize::from(blue)]])
+        };
+        Self { format: Format::Packed, ..Self::averaged(size, texel) }
+    }
+
+    fn averaged<T: Stored>(size: UVec2, texel: impl Fn(u32, u32) -> T + Sync) -> Self {
+        Self::build(size, |levels, texels: &mut [T]| {
+            levels[0].fill(&mut texels[..levels[0].end::<T>()], texel);
+            levels.windows(2).for_each(|pair| pair[1].average(pair[0], texels));
         })
     }
 
     /// An opaque texture whose levels are not averaged: `level` gives the rows of each, by its size.
     pub(crate) fn from_levels(size: UVec2, level: impl Fn(UVec2) -> Vec<Vec3>) -> Self {
-        Self::build(size, |levels, rows| {
+        let fill = |levels: &[Level], texels: &mut [Texel]| {
             for &own in levels {
                 let colors = level(own.size);
-                fill(&mut rows[own.start..own.end()], own.size, |x, y| {
-                    colors[(y * own.size.x + x) as usize].extend(1.0)
+                own.fill(&mut texels[own.start..own.end::<Texel>()], |x, y| {
+                    texel::pack(colors[(y * own.size.x + x) as usize].extend(1.0))
                 });
             }
-        })
+        };
+        Self::build(size, fill).with_best_format()
     }
 
     /// A copy, with mip levels, of a texture that was [redrawn](Texture::redraw).
     pub(crate) fn with_mip_levels(&self) -> Self {
         let stride = self.size().x as usize + 2;
         let texels: &[Texel] = self.lines.get();
-        Self::from_fn(self.size(), |x, y| {
-            self.format.unpack(texels[(y as usize + 1) * stride + x as usize + 1])
-        })
+        Self::averaged(self.size(), |x, y| texels[(y as usize + 1) * stride + x as usize + 1])
     }
 
-    fn build(size: UVec2, fill_levels: impl FnOnce(&[Level], &mut [Row])) -> Self {
+    fn build<T: Stored>(size: UVec2, fill_levels: impl FnOnce(&[Level], &mut [T])) -> Self {
         assert!(
             size.min_element() > 0 && size.max_element() <= crate::limits::TEXTURE_SIDE,
             "a {size} texture"
         );
-        let mut levels = vec![Level { start: 0, size }];
-        while let Some(&last) = levels.last().filter(|last| last.size != UVec2::ONE) {
-            levels.push(Level { start: last.end(), size: (last.size / 2).max(UVec2::ONE) });
-        }
-        let mut lines = Lines::zeroed(levels[levels.len() - 1].end());
-        let rows: &mut [Row] = lines.get_mut();
-        fill_levels(&levels, rows);
-
-        let full_size = rows[..levels[0].end()].as_flattened();
-        let translucent = full_size.par_chunks(CHUNK).any(texel::has_translucent);
-        let fixed = full_size.par_chunks(CHUNK).all(texel::suit_fixed)
-            && full_size.par_chunks(CHUNK).any(texel::has_bright);
-        if fixed {
-            rows.as_flattened_mut().par_chunks_mut(CHUNK).for_each(texel::make_fixed);
-        }
-        let start = |level: usize| levels[level.min(levels.len() - 1)].start * (STRIP + 1);
+        let levels = Level::chain::<T>(size);
+        // A gather may read past a row's last texel.
+        let mut lines = Lines::zeroed(levels[levels.len() - 1].end::<T>() / T::ROW + 1);
+        fill_levels(&levels, lines.get_mut());
+        let start = |level: usize| levels[level.min(levels.len() - 1)].start;
         static NEXT_ID: AtomicU64 = AtomicU64::new(0);
         Self {
             lines,
-            format: if fixed { Format::Fixed } else { Format::Float },
+            format: Format::Float,
             starts: FloatLanes(std::array::from_fn(|level| f32::from_bits(start(level) as u32))),
             levels,
             stride: None,
             slopes: OnceLock::new(),
-            translucent,
+            translucent: false,
             id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
         }
+    }
+
+    /// Looks at float texels for an alpha below 1, and makes them fixed if that loses nothing.
+    fn with_best_format(mut self) -> Self {
+        let texels: &mut [Texel] = self.lines.get_mut();
+        let full_size = &texels[..self.levels[0].end::<Texel>()];
+        self.translucent = full_size.par_chunks(CHUNK).any(texel::has_translucent);
+        if full_size.par_chunks(CHUNK).all(texel::suit_fixed)
+            && full_size.par_chunks(CHUNK).any(texel::has_bright)
+        {
+            texels.par_chunks_mut(CHUNK).for_each(texel::make_fixed);
+            self.format = Format::Fixed;
+        }
+        self
     }
 
     /// Makes this one level of `size` for a renderer to fill, and returns its rows and their stride.
@@ -159,15 +137,15 @@ impl Texture {
         self.starts = FloatLanes::default();
         self.stride = Some(stride);
         self.format = Format::Float;
-        let needed = (stride * (size.y as usize + 2)).div_ceil(STRIP + 1);
+        let needed = (stride * (size.y as usize + 2)).div_ceil(Texel::ROW);
         self.lines.make_room(needed);
         (&mut self.lines.get_mut()[stride + 1..], stride)
     }
 
-    /// All the texels as two words each, and the same from one row further down.
+    /// All the texels as words, and the same from one row further down.
     #[inline(always)]
     pub(super) fn words(&self) -> [&[f32]; 2] {
-        let (words, row): (&[f32], _) = (self.lines.get(), 2 * self.stride.unwrap_or(STRIP + 1));
+        let (words, row): (&[f32], _) = (self.lines.get(), 2 * self.stride.unwrap_or(Texel::ROW));
         [&words[..words.len() - row], &words[row..]]
     }
 
@@ -187,13 +165,15 @@ impl Texture {
         x: Ints<S>,
         y: Ints<S>,
     ) -> Ints<S> {
-        let Some(stride) = self.stride else {
-            // This divides by 7 for all x below 43,690.
-            let strip = (x * 18_725) >> 17;
-            let jump = (height << 3) + (2 * 8 - STRIP as i32);
-            return (pick(&self.starts, level).bitcast::<Ints<S>>() + (y << 3) + x + strip * jump) << 1;
-        };
-        (y * stride as i32 + x) << 1
+        if let Some(stride) = self.stride {
+            return (y * stride as i32 + x) << 1;
+        }
+        // This is `Level::index`. The products divide by 15 and by 7, for all x up to the limit.
+        let start = pick(&self.starts, level).bitcast::<Ints<S>>() + x;
+        match self.format {
+            Format::Packed => start + (y << 4) + ((x * 34_953) >> 19) * ((height << 4) + (2 * 16 - 15)),
+            _ => (start + (y << 3) + ((x * 18_725) >> 17) * ((height << 3) + (2 * 8 - 7))) << 1,
+        }
     }
 
     /// How much red rises from one texel to the next, so that a bump map needs one lookup, not four.
@@ -214,7 +194,11 @@ impl Texture {
     }
 
     fn texel(&self, level: Level, at: UVec2) -> Vec4 {
-        self.format.unpack(level.texel(self.lines.get(), at.x as usize + 1, at.y as usize + 1))
+        let (x, y) = (at.x as usize + 1, at.y as usize + 1);
+        match self.format {
+            Format::Packed => self.lines.get::<Packed>()[level.index::<Packed>(x, y)].premultiplied(),
+            format => format.unpack(self.lines.get()[level.index::<Texel>(x, y)]),
+        }
     }
 
     /// One clamped lookup in the full-size level, for work at load time. `at` is from the top left.
@@ -266,66 +250,6 @@ impl fmt::Debug for Texture {
     fn fmt(&self, out: &mut fmt::Formatter) -> fmt::Result {
         write!(out, "Texture({}, {})", self.id, self.size())
     }
-}
-
-/// Writes the strips of one level.
-fn fill(rows: &mut [Row], size: UVec2, color: impl Fn(u32, u32) -> Vec4 + Sync) {
-    let (width, height) = (size.x as usize, size.y as usize);
-    let strips = rows.par_chunks_mut(STRIPS_TOGETHER * (height + 2)).with_min_len(256_usize.div_ceil(height));
-    strips.enumerate().for_each(|(group, rows)| {
-        let first = group * STRIPS_TOGETHER * STRIP + width - 1;
-        for y in 0..height {
-            let mut x = (first % width) as u32;
-            let mut last = texel::pack(color(x, y as u32));
-            for row in rows[y + 1..].iter_mut().step_by(height + 2) {
-                row[0] = last;
-                for texel in &mut row[1..] {
-                    x = if x + 1 == size.x { 0 } else { x + 1 };
-                    *texel = texel::pack(color(x, y as u32));
-                }
-                last = row[STRIP];
-            }
-        }
-        for strip in rows.chunks_mut(height + 2) {
-            strip[0] = strip[height];
-            strip[height + 1] = strip[1];
-        }
-    });
-}
-
-/// The first texel, in a row of `length`, under texel `index` of the next level, and the shares of
-/// it and its successors. In a row of odd length, a texel covers parts of three.
-fn box_filter(index: u32, length: u32) -> (usize, [f32; 3]) {
-    let at = index as f32;
-    let half = (length / 2) as f32;
-    let shares = match length {
-        1 => [1.0, 0.0, 0.0],
-        _ if length.is_multiple_of(2) => [0.5, 0.5, 0.0],
-        _ => [half - at, half, at + 1.0].map(|share| share / length as f32),
-    };
-    (2 * index as usize + 1, shares)
-}
-
-/// The mean of `TAPS` by `TAPS` texels. A constant count lets the loops unroll.
-#[inline(always)]
-fn average<const TAPS: usize>(
-    texels: &[Row],
-    level: Level,
-    columns: &(usize, [f32; 3]),
-    rows: &(usize, [f32; 3]),
-) -> Vec4 {
-    let mut sum = Vec4::ZERO;
-    for y in 0..TAPS {
-        for x in 0..TAPS {
-            let share = columns.1[x] * rows.1[y];
-            if TAPS == 2 || share > 0.0 {
-                let color = Format::Float.unpack(level.texel(texels, columns.0 + x, rows.0 + y));
-                // Colours count by their alpha, so those of holes do not bleed into a cut-out.
-                sum += color.with_w(1.0) * (color.w * share);
-            }
-        }
-    }
-    (sum / sum.w).with_w(sum.w)
 }
 
 #[cfg(test)]

@@ -6,8 +6,10 @@
 //! done on linear light, which is why sRGB pictures are decoded when they are loaded.
 
 mod color;
+mod level;
 mod map;
 mod mipmap;
+mod packed;
 mod pattern;
 mod sample;
 mod sky;

@@ -97,8 +97,9 @@ impl<S: Simd> Sampler<S> {
                 let texture = &*map.texture;
                 let add = tap > 0 || level > 0;
                 match texture.format {
-                    Format::Fixed => self.fetch::<ALPHA, true>(simd, texture, level, used, add, colors),
-                    Format::Float => self.fetch::<ALPHA, false>(simd, texture, level, used, add, colors),
+                    Format::Float => self.fetch::<ALPHA, 0>(simd, texture, level, used, add, colors),
+                    Format::Fixed => self.fetch::<ALPHA, 1>(simd, texture, level, used, add, colors),
+                    Format::Packed => self.fetch::<ALPHA, 2>(simd, texture, level, used, add, colors),
                 }
             }
         }
@@ -198,7 +199,7 @@ impl<S: Simd> Sampler<S> {
     /// Sets the colours of these packets to the texels of one level, or with `add` adds to them.
     #[simd]
     #[inline(never)]
-    fn fetch<const ALPHA: bool, const FIXED: bool>(
+    fn fetch<const ALPHA: bool, const FORMAT: usize>(
         &self,
         _simd: S,
         texture: &Texture,
@@ -208,7 +209,7 @@ impl<S: Simd> Sampler<S> {
         colors: &mut [Colors<S>],
     ) {
         let words = texture.words();
-        let format = if FIXED { Format::Fixed } else { Format::Float };
+        let format = [Format::Float, Format::Fixed, Format::Packed][FORMAT];
         for packet in packets(used) {
             let Footprint { upper, shares } = &self.footprints[level % 2][packet];
             let mut sum = format.mix(words, upper, *shares, self.taps[packet].weights[level % 2]);

@@ -2,10 +2,44 @@
 
 use glam::{UVec4, Vec4};
 
+use super::packed::{Packed, SQUARED_WHITE};
 use crate::simd::*;
 
 /// Red and green, then blue and alpha, each word with its first channel in the high half.
 pub type Texel = [u32; 2];
+
+/// A kind of texel that mip levels are made of.
+pub trait Stored: bytemuck::Pod + Send + Sync {
+    /// The texels in a cache line, and how many of those are a strip's own.
+    const ROW: usize = 64 / size_of::<Self>();
+    const STRIP: usize = Self::ROW - 1;
+
+    /// Colours count by their alpha, so those of holes do not bleed into a cut-out.
+    fn premultiplied(self) -> Vec4;
+
+    fn of_premultiplied(color: Vec4) -> Self;
+
+    #[inline(always)]
+    fn mean([a, b, c, d]: [Self; 4]) -> Self {
+        Self::of_premultiplied(
+            (a.premultiplied() + b.premultiplied() + c.premultiplied() + d.premultiplied()) * 0.25,
+        )
+    }
+}
+
+/// In the float format.
+impl Stored for Texel {
+    #[inline(always)]
+    fn premultiplied(self) -> Vec4 {
+        let color = Format::Float.unpack(self);
+        color.with_w(1.0) * color.w
+    }
+
+    #[inline(always)]
+    fn of_premultiplied(color: Vec4) -> Self {
+        pack((color / color.w).with_w(color.w))
+    }
+}
 
 /// What a channel's bits mean.
 #[derive(Clone, Copy, PartialEq)]
@@ -16,6 +50,8 @@ pub enum Format {
     Float,
     /// 0 to 1 in 15 bits, a tenth of the darkest sRGB step each. Mixing these takes half the work.
     Fixed,
+    /// A [`Packed`] word in place of a [`Texel`].
+    Packed,
 }
 
 const FIXED_ONE: f32 = 32_767.0;
@@ -60,7 +96,11 @@ impl<S: Simd> std::ops::Add for Colors<S> {
 impl Format {
     /// What [`Format::mix`] needs each weight to be multiplied by.
     pub fn scale(self) -> f32 {
-        if self == Self::Float { SCALE } else { FIXED_ONE.recip() }
+        match self {
+            Self::Float => SCALE,
+            Self::Fixed => FIXED_ONE.recip(),
+            Self::Packed => SQUARED_WHITE.recip(),
+        }
     }
 
     #[inline]
@@ -68,7 +108,7 @@ impl Format {
         let channels = UVec4::new(first >> 16, first & 0xffff, second >> 16, second & 0xffff);
         match self {
             Self::Float => Vec4::from_array(bytemuck::cast((channels << 12_u32).to_array())) * SCALE,
-            Self::Fixed => channels.as_ivec4().as_vec4() / FIXED_ONE,
+            _ => channels.as_ivec4().as_vec4() / FIXED_ONE,
         }
     }
 
@@ -83,6 +123,9 @@ impl Format {
         weight: Floats<S>,
     ) -> Colors<S> {
         let simd = weight.simd;
+        if self == Self::Packed {
+            return Packed::mix([upper, lower], starts, [right, down], weight);
+        }
         if self == Self::Float {
             let right = right.to_float::<Floats<S>>() / 32_768.0;
             let below = down.to_float::<Floats<S>>() / 32_768.0 * weight;

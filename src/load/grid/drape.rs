@@ -95,7 +95,7 @@ pub fn drape(
     if !covered.reduce(|| false, |a, b| a || b) {
         return Err(source.error("it lies wholly outside the grid"));
     }
-    let texture = picture::texture(texels.into(), options.space, picture::Alpha::Ignored, |color| color);
+    let texture = picture::texture(texels.into(), options.space, picture::Alpha::Ignored);
     // The mesh's coordinates run from its first point to its last.
     let transform = Affine2::from_scale_angle_translation((points - 1.0) / points, 0.0, 0.5 / points);
     Ok(Map { transform, wrap: [Wrap::Clamp; 2], filter: Filter::Anisotropic, ..Map::new(Arc::new(texture)) })

@@ -57,7 +57,7 @@ pub fn load_panorama(
     let bytes = header.size.as_u64vec2().element_product() * cost::TEXEL;
     let bytes = bytes + bytes.min(32 << 20) + header.scratch_bytes;
     loader.budget.claim(bytes, "this sky").map_err(|cause| source.error(cause))?;
-    let texture = picture::texture(picture::decode(source)?, space, Alpha::Ignored, |color: Vec4| {
+    let texture = picture::changed_texture(picture::decode(source)?, space, Alpha::Ignored, |color: Vec4| {
         (color * intensity).with_w(1.0)
     });
     Ok(Sky::from_panorama(texture, rotation))
