@@ -20,6 +20,7 @@
 //! | Play a model's clips, or move its joints | [`Animation`], [`Skeleton`] |
 //! | Draw it | [`Engine::render`], [`Engine::render_from`], [`Engine::render_each`], [`Camera`], [`Engine::present_to`] |
 //! | Get depth, normals and named masks | [`Survey`], [`Objects`] |
+//! | Look inside a pixel | [`Engine::inspect`] |
 //! | Write stills, animations, data sets and folders | [`jobs`] |
 //! | Add or test a system | [`Engine::add_system`], [`systems`] |
 //!
@@ -40,6 +41,7 @@
 //! | `window` | The event loop, keys and surfaces |
 //! | [`jobs`] | What the commands do: stills, sheets, frames and folders |
 //! | `output` | Pictures to files |
+//! | `inspect` | What went into one pixel |
 //! | `engine` | A world with its schedule |
 //! | [`systems`] | Input, transform, cull, depth sort, rasterize, present |
 //! | `scene` | Scene files |
@@ -52,6 +54,7 @@
 //! | `geometry` | Meshes and meshlets |
 //! | `texture` | Colour spaces, mip levels and sampling |
 //! | `simd` | Vectors of sixteen lanes, and all of the library's unsafe code |
+//! | `font`, `georeference` | The typefaces; places on the Earth |
 //! | `memory`, `limits`, `error` | What a file may take, and how it is refused |
 //! | `sync` | Values that threads share |
 //! | `shortcuts` | Switches for the work that the renderer can skip |

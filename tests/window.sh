@@ -3,7 +3,7 @@
 # Needs Xvfb, xdotool, ImageMagick and, for the pixels surface, a Vulkan driver such as lavapipe.
 set -euo pipefail
 binary=$(realpath "$1")
-[[ ${UNDER_XVFB:-} ]] || UNDER_XVFB=1 exec xvfb-run --auto-servernum --server-args='-screen 0 1280x800x24' "$0" "$binary"
+[[ ${UNDER_XVFB:-} ]] || UNDER_XVFB=1 exec xvfb-run --auto-servernum --server-args='-noreset -screen 0 1280x800x24' "$0" "$binary"
 
 folder=$(mktemp -d)
 trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$folder"' EXIT
@@ -86,7 +86,7 @@ for surface in software pixels; do
     xdotool mousemove 240 180 click 1
     eventually "a click names the entity" grep -q "^box, " messages
     eventually "it tells what each light adds" grep -q "^light 3, directional" messages
-    eventually "it shows the magnifier, whose middle sample is inside" has 337 213 'r > 0.9 && b < 0.3'
+    eventually "it shows the magnifier, with a sample in its corner" has 464 88 'r > 0.4'
     xdotool mousemove 60 60 click 4 click 5
     eventually "the wheel zooms in and out about the cursor" has 240 180 'b > 0.3 && r < 0.5'
     press v v

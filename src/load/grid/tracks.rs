@@ -109,7 +109,7 @@ fn geojson(source: &Source) -> Result<Track> {
             }
             // A list whose first element is a position is a line, or the ring of a polygon.
             Value::Array(positions)
-                if value[0].is_array() && !value[0][0].is_array() && !value[0][0].is_null() =>
+                if value[0].as_array().is_some_and(|first| first.iter().any(Value::is_number)) =>
             {
                 let point = |position: &Value| Some(DVec2::new(position[0].as_f64()?, position[1].as_f64()?));
                 let line = positions.iter().map(point).collect::<Option<_>>();
