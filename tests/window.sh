@@ -87,8 +87,8 @@ for surface in software pixels; do
     eventually "a click names the entity" grep -q "^box, " messages
     eventually "it tells what each light adds" grep -q "^light 3, directional" messages
     eventually "it shows the magnifier, with a sample in its corner" has 464 88 'r > 0.4'
-    xdotool mousemove 60 60 click 4 click 5
-    eventually "the wheel zooms in and out about the cursor" has 240 180 'b > 0.3 && r < 0.5'
+    xdotool mousemove 60 60 click --repeat 14 --delay 5 4
+    eventually "the wheel zooms towards the cursor, and so away from the box" has 240 180 'b < 0.3'
     press v v
     eventually "the normals have a key, with green for +Y" has 385 32 'g > 0.9 && r < 0.6'
     press k
@@ -141,5 +141,5 @@ kill %%
 "$binary" demo/assets/figure.glb --size 480x360 >messages 2>&1 &
 eventually "an animated model opens" titled figure
 press j j
-eventually "J steps past its clips, to rest" has 2 357 'r < 0.12'
+eventually "J answers in the overlay" has 2 357 'r < 0.12'
 echo "$passed passed, 0 failed"
