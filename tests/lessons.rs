@@ -64,6 +64,8 @@ fn a_pin_follows_its_parent_and_hides_behind_the_camera() {
         (transform: (translation: (1, 0, 0)), children: [(anchor: Pin(1, 1, 0), mesh: Rectangle(size: (72, 72)))])]";
     let mut engine = scene(fields, 40, 40);
     assert_eq!(ink(engine.render(0.0)), (Vec2::new(30.0, 15.0), 16));
+    let copied = fields.replace("(anchor:", "(copies: Row(count: 2, step: (-4, 0, 0)), anchor:");
+    assert_eq!(ink(scene(&copied, 40, 40).render(0.0)), (Vec2::new(20.0, 15.0), 32));
     let projection = Projection::Perspective { fov: 90.0 };
     let from = |position, target| Camera { projection, ..Camera::looking(position, target) };
     assert_eq!(ink(engine.render_from(from(Vec3::Z * -4.0, Vec3::ZERO), 0.0)), (Vec2::new(10.0, 15.0), 16));

@@ -145,3 +145,39 @@ fn a_large_grid_is_averaged_down_to_its_picture() {
     let report = &folder.json("r.json")[0];
     assert_eq!((&report["triangles"], &report["bounds"]["max"][1]), (&json!(2 * 119 * 99), &json!(100.0)));
 }
+
+#[test]
+fn an_old_datum_is_shifted_by_its_code_or_its_name_and_an_unknown_one_is_a_warning() {
+    let folder = Folder::new();
+    folder.write(
+        "a.asc",
+        format!(
+            "ncols 40\nnrows 30\nxllcorner 562400\nyllcorner 5116300\ncellsize 10\n{}",
+            "1 ".repeat(1200)
+        ),
+    );
+    folder.write("t.json", r#"{"type": "LineString", "coordinates": [[-122.19, 46.19], [-122.19, 46.21]]}"#);
+    let esri = |datum: &str| {
+        format!(
+            r#"PROJCS["old",GEOGCS["old",DATUM["{datum}",SPHEROID["Clarke_1866",6378206.4,294.9786982]],PRIMEM["Greenwich",0],UNIT["Degree",0.0174532925199433]],
+        PROJECTION["Transverse_Mercator"],PARAMETER["False_Easting",500000],PARAMETER["Central_Meridian",-123],PARAMETER["Scale_Factor",0.9996],UNIT["Meter",1]]"#
+        )
+    };
+    let column = |system: &str| {
+        folder.write("a.prj", system);
+        let (_, messages) = folder.run("render a.asc --map --quality draft --track t.json -o map.png", 0);
+        let map = folder.picture("map.png");
+        (
+            (0..40).filter(|&x| map[(x, 15)][1] < 30).sum::<u32>()
+                / (0..40).filter(|&x| map[(x, 15)][1] < 30).count() as u32,
+            messages,
+        )
+    };
+    // PROJ puts the line at an x of 562586 there.
+    assert_eq!(column("EPSG:26710"), (18, String::new()));
+    assert_eq!(column(&esri("D_North_American_1927")), (18, String::new()));
+    assert_mentions(&column(&esri("D_Elsewhere")).1, &["t.json", "datum"]);
+    let (printed, _) = folder.run("inspect a.asc --map --pixel 39,29 --json", 0);
+    let inspected: serde_json::Value = serde_json::from_slice(&printed).unwrap();
+    assert_eq!(inspected["color"], json!(drawn(&folder, "")[(39, 29)].0));
+}

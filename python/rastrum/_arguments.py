@@ -61,7 +61,7 @@ def indices(value: ArrayLike, name: str, columns: int, count: int) -> NDArray[np
 
 def number(value: Any, name: str, least: float = -LARGEST_FLOAT, most: float = LARGEST_FLOAT) -> float:
     try:
-        own = float(value)
+        own = float(value.item() if isinstance(value, np.ndarray) else value)
     except (TypeError, ValueError):
         raise TypeError(f"`{name}` must be a number, not {value!r}") from None
     if not least <= own <= most:

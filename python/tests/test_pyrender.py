@@ -87,3 +87,19 @@ def test_rough_metal_is_as_dark_as_single_scattering_leaves_it(scene):
     scene.add(pyrender.DirectionalLight(intensity=np.pi))
     # Head-on, at a roughness of 1, D is 1 / pi and V is 1 / 4.
     assert abs(int(draw(scene)[0][8, 8, 0]) - 137) <= 1
+
+
+def test_cameras_with_projection_matrices_of_their_own(scene, shift):
+    class Same(pyrender.IntrinsicsCamera):
+        def get_projection_matrix(self, width=None, height=None):
+            return super().get_projection_matrix(width, height)
+
+    class WeakPerspective(pyrender.Camera):
+        def get_projection_matrix(self, width=None, height=None):
+            return np.array([[1, 0, 0, 0.25], [0, 0.5, 0, 0], [0, 0, -1, 0], [0, 0, 0, 1]])
+
+    scene.main_camera_node.camera = Same(16, 8, 6, 9, zfar=None)
+    assert ((draw(scene)[1] > 0) == np.pad(np.ones((4, 8), bool), [(7, 5), (2, 6)])).all()
+    scene.main_camera_node.camera = WeakPerspective()
+    scene.set_pose(scene.main_camera_node, shift())
+    np.testing.assert_allclose(draw(scene)[1], np.pad(np.full((4, 8), 0.5), [(6, 6), (6, 2)]), atol=1e-4)

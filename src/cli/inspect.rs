@@ -10,7 +10,7 @@ use super::{
     parsers::{finite, numbers},
     terminal::print,
 };
-use crate::{Clock, Error, Playlist, Result, error::complain, output::Guard};
+use crate::{Error, Playlist, Result, Viewport, error::complain, jobs::Job, output::Guard};
 
 #[derive(Args)]
 pub struct Inspect {
@@ -32,7 +32,8 @@ pub struct Inspect {
 
 impl Inspect {
     pub fn run(self, common: &Common) -> Result<()> {
-        let size = common.job().picture_size();
+        let mut engine = Job { time: self.time, ..common.job() }.engine(self.file.as_deref())?;
+        let size = engine.world.resource::<Viewport>().0;
         let pixel = DVec2::from(self.pixel).floor();
         if pixel.min_element() < 0.0 || pixel.cmpge(size.as_dvec2()).any() {
             return Err(Error::usage(format_args!(
@@ -40,15 +41,12 @@ impl Inspect {
                 size.x, size.y
             )));
         }
-        let mut common = common.clone();
-        common.plays |= self.time != 0.0;
-        let mut engine = common.engine(self.file.as_deref())?;
+
         let mut playlist = engine.world.resource_mut::<Playlist>();
         playlist.take_warnings().iter().for_each(|warning| complain("warning", warning));
         let mut guard = Guard::default();
         guard.add_inputs(playlist.inputs());
 
-        engine.world.resource_mut::<Clock>().seconds = self.time;
         let inspection = engine.inspect(pixel.as_uvec2());
         if let Some(path) = &self.output {
             inspection.magnifier.save_to(guard.reserve(path)?)?;

@@ -1,13 +1,17 @@
 //! The picture of a map: exactly a grid's extent, with its place on the Earth.
 
+use std::path::Path;
+
 use glam::{DAffine2, DMat2, DVec2, UVec2};
 
 use super::Job;
 use crate::{
     Error, Result,
-    ecs::{Camera, Projection},
+    ecs::{Camera, Clock, Projection, Viewport},
+    engine::Engine,
     georeference::Georeference,
     limits,
+    output::FileFormat,
     scene::{LEGEND_ROOM, Playlist, camera_above},
 };
 
@@ -15,6 +19,21 @@ pub struct MapSheet {
     pub size: UVec2,
     pub camera: Camera,
     pub place: Option<Georeference>,
+}
+
+impl Job {
+    /// An engine that shows what a still of this file would, or without one of `./config.ron` or the demo.
+    pub fn engine(&self, input: Option<&Path>) -> Result<Engine> {
+        let playlist = Playlist::open_with(input, self.scene.loader(), self.scene_options(FileFormat::Png))?;
+        let map = MapSheet::new(self, &playlist)?;
+        let mut engine = self.blank_engine().with_playlist(playlist)?;
+        engine.world.resource_mut::<Clock>().seconds = self.time;
+        if let Some(MapSheet { size, camera, .. }) = map {
+            engine.world.insert_resource(Viewport(size));
+            engine.world.insert_resource(camera);
+        }
+        Ok(engine)
+    }
 }
 
 impl MapSheet {

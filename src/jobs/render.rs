@@ -166,6 +166,16 @@ impl Drawing<'_> {
         let destination = path.map(|path| self.reserve(path)).transpose()?;
         let has_sidecars =
             format != FileFormat::Tiff && destination.as_ref().is_some_and(|own| !own.is_special());
+        if has_sidecars
+            && place
+                .as_ref()
+                .is_some_and(|place| place.system.keys.is_some() && place.system.name().is_none())
+        {
+            self.outcome.warn(Error::in_file(
+                playlist.path(),
+                "its system has no code, so only a map as .tif can hold it",
+            ));
+        }
         let sidecars = path
             .zip(place.as_ref())
             .filter(|_| has_sidecars)

@@ -63,6 +63,8 @@ pub struct Relief {
     pub range: (f32, f32),
     /// Where it lies on the Earth, if its file says. Its cells count from the north-west.
     pub place: Option<Georeference>,
+    /// Whether its lengths are known, and not made up.
+    pub(crate) has_scale: bool,
     /// The colours of its elevations, if they have any.
     pub(crate) palette: Option<Palette>,
     /// From its columns and rows to x and z in the model.

@@ -20,12 +20,12 @@ use crate::{
 };
 
 const MODEL_TYPE: u16 = 1024;
-const RASTER_TYPE: u16 = 1025;
+
 const PIXEL_IS_AREA: u16 = 1;
 const GEOGRAPHIC_CRS: u16 = 2048;
 const PROJECTED_CRS: u16 = 3072;
 const PROJECTED_CITATION: u16 = 3073;
-const FIRST_VERTICAL_KEY: u16 = 4096;
+
 const USER_DEFINED: u16 = 32767;
 const STRAIGHT_ALPHA: u16 = 2;
 
@@ -62,7 +62,7 @@ fn encode(picture: &Picture, place: Option<&Georeference>, file: &mut io::Cursor
 
 fn keys_of(system: &System) -> GeoKeys {
     let mut keys = system.keys.clone().unwrap_or_default();
-    let mut entries: Vec<[u16; 4]> = keys.entries.as_chunks().0.iter().skip(1).copied().collect();
+    let mut entries = keys.horizontal_entries();
     match (&system.keys, system.epsg, &system.wkt) {
         (None, Some(code), _) if system.is_geographic() => {
             entries.extend([[MODEL_TYPE, 0, 1, 2], [GEOGRAPHIC_CRS, 0, 1, code]])
@@ -76,9 +76,7 @@ fn keys_of(system: &System) -> GeoKeys {
         }
         _ => {}
     }
-    // A picture has no heights, and its tie point is a corner.
-    entries.retain(|entry| entry[0] != RASTER_TYPE && entry[0] < FIRST_VERTICAL_KEY);
-    entries.push([RASTER_TYPE, 0, 1, PIXEL_IS_AREA]);
+    entries.push([GeoKeys::RASTER_TYPE, 0, 1, PIXEL_IS_AREA]);
     entries.sort_unstable();
     keys.entries = [&[1, 1, 0, entries.len() as u16], entries.as_flattened()].concat();
     keys.text = keys.text.replace(|letter: char| !letter.is_ascii() || letter == '\0', "?");

@@ -29,6 +29,9 @@ pub fn add_legend(scene: &mut Scene, relief: &Relief, owner: usize, background: 
         add_key(scene, palette, relief.range);
         scene.camera.framing.iter_mut().for_each(|framing| framing.left_margin = KEY_WIDTH);
     }
+    if !relief.has_scale {
+        return;
+    }
     let ink = Material {
         color: Vec3::splat(if background.w > 0.0 && background.y < 0.25 { 0.9 } else { 0.02 }),
         casts_shadow: false,

@@ -32,9 +32,24 @@ class Camera(Converting):
 
     def _projection(self, width: float, height: float) -> list[float]:
         """0, the orthographic height or 0, fx, fy, cx and cy."""
-        raise NotImplementedError(
-            "only PerspectiveCamera, OrthographicCamera and IntrinsicsCamera can be drawn through"
-        )
+        raise NotImplementedError("a camera of your own needs `get_projection_matrix`")
+
+    def _row(self, pose: Floats, width: int, height: int) -> list[float]:
+        """The numbers that the library takes for it."""
+        if type(self).get_projection_matrix is Camera.get_projection_matrix:
+            return [*pose.ravel().tolist(), *self._projection(width, height), self.znear, self.zfar or 0]
+        matrix = check.finite(self.get_projection_matrix(width, height), "get_projection_matrix", (4, 4), np.float64)
+        (across, skew, lean, right), (tilt, up, rise, above), (_, _, deep, ahead), last = matrix.tolist()
+        if min(across, up) > 0 and not (skew or tilt):
+            if last == [0, 0, -1, 0] and not (right or above) and deep != 1:
+                lens = [across * width / 2, up * height / 2, (1 - lean) * width / 2, (1 + rise) * height / 2]
+                return [*pose.ravel().tolist(), 0, 0, *lens, ahead / (deep - 1), ahead / (deep + 1 or math.inf)]
+            if last == [0, 0, 0, 1] and not (lean or rise) and deep < 0:
+                # The camera moves to the middle of the near plane, which may lie behind it.
+                shift = np.eye(4)
+                shift[:3, 3] = -right / across, -above / up, -(ahead + 1) / deep
+                return [*(pose @ shift).ravel().tolist(), 0, 2 / up, 2 / across, 0, 0, 0, 0, -2 / deep]
+        raise NotImplementedError("`get_projection_matrix` must give a projection without skew or mirroring")
 
     def get_projection_matrix(self, width: float | None = None, height: float | None = None) -> Floats:
         """OpenGL's matrix from the camera's space to clip space, for a picture of this size."""

@@ -125,8 +125,7 @@ def _camera_row(scene: Scene, width: int, height: int) -> NDArray[np.float64]:
     node = scene.main_camera_node
     if node is None or node.camera is None:
         raise ValueError("the scene has no camera to draw it through")
-    own = [*node.camera._projection(width, height), node.camera.znear, node.camera.zfar or 0]
-    return np.array(scene.get_pose(node).ravel().tolist() + own, np.float64)
+    return np.array(node.camera._row(scene.get_pose(node), width, height), np.float64)
 
 
 def _painted(ids: NDArray[np.uint32], colors: list[Any], channels: int) -> NDArray[np.uint8]:

@@ -45,6 +45,11 @@ pub fn drape(
         Some((map_from_pixel, place)) => {
             let project =
                 place.system.projection_to(&metadata.system).map_err(|cause| source.error(cause))?;
+            place
+                .system
+                .doubt_about(&metadata.system)
+                .into_iter()
+                .for_each(|doubt| loader.warn(source.error(doubt)));
             let share_from_map = (map_from_pixel * DAffine2::from_scale(header.size.as_dvec2())).inverse();
             let projected =
                 cells.map(|cell| project(place.map_from_cell.transform_point2(cell)).unwrap_or(DVec2::NAN));

@@ -14,7 +14,7 @@ use crate::georeference::{GeoKeys, System};
 const GDAL_METADATA: Tag = Tag::Unknown(42112);
 
 const MODEL_TYPE: u16 = 1024;
-const RASTER_TYPE: u16 = 1025;
+
 const GEOGRAPHIC_CRS: u16 = 2048;
 const ANGULAR_UNITS: u16 = 2054;
 const SEMI_MAJOR_AXIS: u16 = 2057;
@@ -54,7 +54,7 @@ pub fn read(tiff: &mut Tiff, band: u32, mut warn: impl FnMut(String)) -> Metadat
             .map(|_| keys.clone()),
     };
     // Such a file ties the middle of a cell to the map, and not its corner.
-    let half = if keys.code(RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.5 } else { 0.0 };
+    let half = if keys.code(GeoKeys::RASTER_TYPE) == Some(PIXEL_IS_POINT) { 0.5 } else { 0.0 };
     let scale = tiff.get_tag_f64_vec(Tag::ModelPixelScaleTag).unwrap_or_default();
     let tie = tiff.get_tag_f64_vec(Tag::ModelTiepointTag).unwrap_or_default();
     let mut own = Metadata {

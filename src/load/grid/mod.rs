@@ -58,9 +58,11 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
     if range.0 > range.1 {
         return Err(Error::in_file(&path, "there is nothing to draw in it: every cell is marked as no data"));
     }
+    let has_scale =
+        relief.cell_size.is_some() || grid.spacing.is_finite() && grid.spacing.min_element() > 0.0;
     if let Some(size) = relief.cell_size {
         grid.spacing = Vec2::splat(size);
-    } else if !(grid.spacing.is_finite() && grid.spacing.min_element() > 0.0) {
+    } else if !has_scale {
         // The file has no scale, so make the hills a tenth as high as the grid is long.
         grid.spacing =
             Vec2::splat(10.0 * (range.1 - range.0).max(1.0) / (grid.size.max_element() - 1) as f32);
@@ -86,6 +88,7 @@ pub fn load(source: Source, loader: &mut Loader, options: &MeshOptions) -> Resul
             * DAffine2::from_scale(grid.spacing.as_dvec2())
             * DAffine2::from_translation(DVec2::splat(-0.5)),
         levels: range,
+        has_scale,
     };
     relief::model(&name, &path, grid, relief, &options, loader)
 }

@@ -40,11 +40,9 @@ pub fn read_track(
     }
     let place =
         relief.place.as_ref().ok_or_else(|| source.error("the grid has no coordinates to lay it by"))?;
-    let project = track
-        .system
-        .unwrap_or(System::WGS84)
-        .projection_to(&place.system)
-        .map_err(|cause| source.error(cause))?;
+    let system = track.system.unwrap_or(System::WGS84);
+    let project = system.projection_to(&place.system).map_err(|cause| source.error(cause))?;
+    system.doubt_about(&place.system).into_iter().for_each(|doubt| loader.warn(source.error(doubt)));
     let point_from_map = (place.map_from_cell * cell_from_point).inverse();
 
     let mut mesh = TriangleMesh { topology: Topology::Lines, ..TriangleMesh::default() };

@@ -135,7 +135,14 @@ impl Builder<'_> {
             }
             self.check_size()?;
             let node = &mut self.scene.nodes[first];
-            node.matrix = Some(matrix);
+            match entry.anchor {
+                // A pin's own units are the picture's, so it is its point that moves.
+                Some(Anchor::Pin(x, y, z)) => {
+                    let Vec3 { x, y, z } = matrix.transform_point3(Vec3::new(x, y, z));
+                    node.anchor = Some(Anchor::Pin(x, y, z));
+                }
+                _ => node.matrix = Some(matrix),
+            }
             node.motion.iter_mut().for_each(|motion| motion.lead = lead);
             leads.push((first, f64::from(lead) + copy as f64 * f64::from(stagger)));
         }

@@ -40,7 +40,8 @@ impl SceneText {
             let hint = match &fault.code {
                 ron::Error::NoSuchStructField { found, expected, .. }
                 | ron::Error::NoSuchEnumVariant { found, expected, .. } => suggest(found, expected),
-                _ => None,
+                ron::Error::ExpectedIdentifier => Some(r#"expected a name, such as `File` in `mesh: File("a.obj")`, or `text` in `Text(text: "a")`"#.into()),
+_ => None,
             };
             let unclosed = unclosed_bracket(&self.text).filter(|&at| at <= place.end);
             match fault.code {
