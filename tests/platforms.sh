@@ -44,7 +44,15 @@ cross() {
 }
 
 arm() { cross aarch64-unknown-linux-gnu rastrum qemu-aarch64 -L /usr/aarch64-linux-gnu; }
-windows() { cross x86_64-pc-windows-gnu rastrum.exe wine; }
+
+windows() {
+    # Rust's standard library takes random numbers from this, which Debian 12's Wine lacks.
+    x86_64-w64-mingw32-gcc -shared -o "$folder/bcryptprimitives.dll" -x c - <<'C'
+unsigned char SystemFunction036(void *, unsigned long);
+__declspec(dllexport) int ProcessPrng(void *bytes, unsigned long long count) { return SystemFunction036(bytes, count); }
+C
+    WINEPATH=$folder cross x86_64-pc-windows-gnu rastrum.exe wine
+}
 
 # The window fills the compositor's screen, which must then hold what `render` draws, but for the overlay.
 wayland() (
