@@ -55,6 +55,8 @@ print(os.waitstatus_to_exitcode(os.wait()[1]))
 def test_another_thread_runs_during_a_long_call_and_can_interrupt_it(tmp_path):
     # Left alone, the call would outlast the test's limit.
     program = """
+# A background job starts with the signal ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 scene.configure(quality="best")
 threading.Timer(0.5, os.kill, [os.getpid(), signal.SIGINT]).start()
 try:
