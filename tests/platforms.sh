@@ -8,7 +8,7 @@ binary=$(realpath "$1")
 shift
 cd "$(dirname "$0")/.."
 folder=$(mktemp -d)
-trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$folder"' EXIT
+trap 'rm -rf "$folder" || true' EXIT
 export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc WINEDEBUG=-all WINEPREFIX=$folder/wine
 
 jobs=(
@@ -58,7 +58,7 @@ C
 wayland() (
     cd "$folder"
     export XDG_RUNTIME_DIR=$folder WAYLAND_DISPLAY=screen
-    trap 'kill $(jobs -p | tac)' EXIT
+    trap 'kill $(jobs -p | tac) || true; wait' EXIT
     # Weston 10 takes black screenshots without a screen, so it gets a virtual one.
     Xvfb -displayfd 3 -screen 0 480x360x24 3>display &
     until [[ -s display ]]; do sleep 0.1; done

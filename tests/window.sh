@@ -6,7 +6,7 @@ binary=$(realpath "$1")
 [[ ${UNDER_XVFB:-} ]] || UNDER_XVFB=1 exec xvfb-run --auto-servernum --server-args='-noreset -screen 0 1280x800x24' "$0" "$binary"
 
 folder=$(mktemp -d)
-trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$folder"' EXIT
+trap 'kill $(jobs -p) 2>/dev/null || true; rm -rf "$folder" || true' EXIT
 cd "$folder"
 export XDG_RUNTIME_DIR=$folder
 passed=0
